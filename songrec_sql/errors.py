@@ -1,0 +1,33 @@
+"""The errors that songrec-sql raises on purpose. Each message names the cause and the fix."""
+
+
+class SongrecError(Exception):
+    """Base of every error that is about the data, the store or the request."""
+
+
+class InputError(SongrecError):
+    """A file or DataFrame cannot be read as asked."""
+
+
+class StoreError(SongrecError):
+    """The store is missing, in use, of another format, or cannot be written."""
+
+
+class OptionError(SongrecError, ValueError):
+    """An option has a value, or a combination, that makes no sense."""
+
+
+class QueryError(SongrecError):
+    """DuckDB refused or failed a query."""
+
+
+class UnknownUserError(SongrecError, LookupError):
+    """The user has no listens in the data."""
+
+
+class UnknownSongError(SongrecError, LookupError):
+    """No song has this id or name."""
+
+
+class AmbiguousSongError(SongrecError, LookupError):
+    """Several songs have this name; the message lists them."""
