@@ -25,8 +25,8 @@ Array = NDArray[Any]
 FULL_USERS, FULL_SONGS, FULL_TRACKS, MOST_SONGS_HEARD = 1_019_318, 384_546, 1_000_000, 4_400
 # Listeners at some popularity ranks of the Taste Profile; the ranks between are interpolated.
 LISTENERS_AT_RANK = {
-    1: 135_000, 10: 72_000, 100: 18_000, 1_000: 4_300, 10_000: 830,
-    100_000: 44, 192_000: 12.5, 300_000: 4, FULL_SONGS: 1.5,
+    1: 185_000, 10: 100_000, 100: 23_000, 1_000: 4_400, 10_000: 800,
+    100_000: 37, 192_000: 9.5, 300_000: 4.5, FULL_SONGS: 3,
 }  # fmt: skip
 SONGS_PER_ARTIST = 12
 SHARE_IN_OWN_GENRES = 0.6
@@ -102,7 +102,7 @@ class Catalogue:
 
     def _histories(self, wanted: Array) -> tuple[Array, Array]:
         """Distinct (user, song) pairs, `wanted[user]` for each user or very nearly."""
-        users = np.repeat(np.arange(len(wanted)), wanted * 3 // 4 + 6)
+        users = np.repeat(np.arange(len(wanted)), wanted * 3 // 4 + 6 + wanted**2 // 4_000)
         favourites = self._draw_any(2 * len(wanted))
         favourite = favourites[2 * users + self._random.randint(0, 2, len(users))]
         loyal = self._random.random_sample(len(users)) < SHARE_IN_OWN_GENRES
@@ -123,7 +123,7 @@ class Catalogue:
         song_type = pd.CategoricalDtype(song_ids.tolist())
         for first in range(0, self._size.users, USERS_PER_BATCH):
             count = min(USERS_PER_BATCH, self._size.users - first)
-            wanted = np.minimum(10 + self._random.lognormal(3.0, 1.13, count).astype(int), most)
+            wanted = np.minimum(10 + self._random.lognormal(2.95, 1.18, count).astype(int), most)
             if first == 0:
                 wanted[-1] = most
             users, songs = self._histories(wanted)
