@@ -1,0 +1,216 @@
+"""Separated text. DuckDB reads a tidy file in place, and any other from a tidied copy.
+
+DuckDB's strict mode refuses mixed line endings and lines of spaces, and its lenient modes can
+lose or garble rows without a word. So DuckDB is always strict, and Python does the tidying.
+"""
+
+from __future__ import annotations
+
+import csv
+import os
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+import duckdb
+
+from songrec_sql.errors import InputError
+from songrec_sql.inputs.files import BLOCK_BYTES, File, is_utf8, new_path, reading, refuse_binary
+from songrec_sql.inputs.layout import Layout, detect_layout, filled_width
+from songrec_sql.inputs.options import Scratch
+from songrec_sql.inputs.table import BadRows, Columns, Table, is_read_error, shown
+from songrec_sql.templates import render
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+MAX_LINE = 128_000
+SAMPLE_LINES = 200
+# Up to this size a whole file is tried out beforehand; of a larger one, only the two ends.
+TRIAL_BYTES = 32 << 20
+
+
+def read_layout(file: File, encoding: str, names: Collection[str]) -> Layout | None:
+    """The layout of a text file, or None if it is blank."""
+    lines: list[str] = []
+    filled = 0
+    with file.text(encoding) as text:
+        while filled < SAMPLE_LINES and (line := text.readline(MAX_LINE + 1)):
+            lines.append(refuse_binary(file.name, line.removesuffix("\n"), encoding))
+            _refuse_long(file.name, len(lines), lines[-1])
+            filled += bool(line.strip(' \t\n,;"\x1a'))
+    return detect_layout(lines, names)
+
+
+class DelimitedTable(Table):
+    unit = "line"
+
+    def __init__(self, file: File, layout: Layout, encoding: str, scratch: Scratch) -> None:
+        self.name, self.paths, self.format = file.name, [file.path], layout.describe()
+        self.header, self.sample, self.quoted = layout.header, layout.sample, layout.dialect.quoted
+        self._file, self._layout, self._encoding, self._scratch = file, layout, encoding, scratch
+        self._copy: Path | None = None
+        self._is_tidy = False
+        sampled = sum(len(layout.dialect.separator.join(row)) + 1 for row in layout.sample)
+        self.row_hint = file.path.stat().st_size * len(layout.sample) // max(sampled, 1)
+
+    def scan(self, connection: DuckDBPyConnection, columns: Columns) -> str:
+        if not (self._copy or self._is_tidy):
+            dialect = self._layout.dialect
+            plain = is_utf8(self._encoding) and len(dialect.separator) == 1 and not dialect.padded
+            self._is_tidy = plain and self._passes_trial(connection)
+            if not self._is_tidy:
+                self.make_exact()
+        return self._scan(self._copy or self._file.path, columns)
+
+    def number_of(self, row: int) -> int:
+        return self._layout.skipped_lines + row
+
+    def make_exact(self) -> None:
+        if self._copy:
+            return
+        copy = new_path(self._scratch)
+        with (
+            reading(self.name),
+            self._file.text(self._encoding) as text,
+            copy.open("w", encoding="utf-8", newline="") as tidy,
+        ):
+            self.malformed = _Tidier(self.name, self._layout, text, tidy).run()
+        self._copy, self.in_place = copy, False
+
+    def _scan(self, path: Path, columns: Columns) -> str:
+        layout, is_copy = self._layout, self._copy is not None
+        return render(
+            "staging/scan_delimited",
+            path=path,
+            separator=_copy_separator(layout) if is_copy else layout.dialect.separator,
+            quote='"' if is_copy or self.quoted else "",
+            skip=0 if is_copy else layout.skipped_lines,
+            # In a copy, the limit has been checked in characters, before quotes were doubled.
+            max_line=MAX_LINE * 8 if is_copy else MAX_LINE,
+            width=layout.width,
+            header=layout.header,
+            columns=columns,
+        )
+
+    def _passes_trial(self, connection: DuckDBPyConnection) -> bool:
+        path = self._file.path
+        if path.stat().st_size > TRIAL_BYTES:
+            with path.open("rb") as stream:
+                head = stream.read(BLOCK_BYTES).rpartition(b"\n")[0]
+                stream.seek(-BLOCK_BYTES, os.SEEK_END)
+                tail = stream.read().partition(b"\n")[2]
+            path = new_path(self._scratch)
+            path.write_bytes(head + b"\n" + tail)
+        try:
+            # On its own cursor, so that a failure does not abort the caller's transaction.
+            with connection.cursor() as cursor:
+                cursor.execute(render("staging/trial", scan=self._scan(path, {"first": 0})))
+        except duckdb.Error as error:
+            if not is_read_error(error):
+                raise
+            return False
+        return True
+
+
+class _Tidier:
+    """Copies the rows as strict CSV, one row for each line, so that a row's place gives its line.
+
+    Blank lines, malformed lines and the further lines of a quoted value become empty rows.
+    """
+
+    def __init__(self, name: str, layout: Layout, text: TextIO, tidy: TextIO) -> None:
+        self.name, self.layout, self.text, self.tidy = name, layout, text, tidy
+        self.separator = _copy_separator(layout)
+        self.writer = csv.writer(tidy, delimiter=self.separator, lineterminator="\n")
+        self.empty_row = self.separator * (layout.width - 1) + "\n"
+        self.unremarkable = bytes(set(range(256)) - set(f'{self.separator}"\n'.encode()))
+        self.lines_done = layout.skipped_lines
+        self.malformed = BadRows()
+
+    def run(self) -> BadRows:
+        for _ in range(self.layout.skipped_lines):
+            self.text.readline()
+        while block := self.text.read(MAX_LINE // 2):
+            block += self.text.readline(MAX_LINE + 1)
+            if not self._copy_whole(block):
+                self._copy_lines(block.removesuffix("\n").split("\n"))
+        return self.malformed
+
+    def _copy_whole(self, block: str) -> bool:
+        """Copies a block at once if it has no quotes, and the right separators on every line."""
+        dialect = self.layout.dialect
+        if dialect.padded or len(block) > MAX_LINE:
+            return False
+        if dialect.separator != self.separator:
+            if self.separator in block:
+                return False
+            block = block.replace(dialect.separator, self.separator)
+        skeleton = block.encode().translate(None, self.unremarkable).decode()
+        lines = len(skeleton) // self.layout.width
+        if skeleton != self.empty_row * lines or not block.endswith("\n"):
+            return False
+        self.tidy.write(block)
+        self.lines_done += lines
+        return True
+
+    def _copy_lines(self, lines: list[str]) -> None:
+        width, at = self.layout.width, 0
+        while at < len(lines):
+            number = self.lines_done + at + 1
+            _refuse_long(self.name, number, lines[at])
+            cells, used = self._record(lines, at)
+            filled = filled_width(cells or ())
+            empty_rows = used
+            if cells is None:
+                self.malformed.add(number, f"a quote is out of place in {shown(lines[at])}")
+            elif filled <= width <= len(cells):
+                self.writer.writerow(cells[:width])
+                empty_rows -= 1
+            elif filled:
+                found = f"expected {width} columns but found {len(cells)}"
+                self.malformed.add(number, f"{found} in {shown(lines[at])}")
+            if empty_rows:
+                self.tidy.write(self.empty_row * empty_rows)
+            at += used
+        self.lines_done += at
+
+    def _record(self, lines: list[str], start: int) -> tuple[list[str] | None, int]:
+        """The cells of the row at `start` (None if its quotes are broken), and its line count."""
+        dialect = self.layout.dialect
+        if not (dialect.quoted and '"' in lines[start]):
+            return dialect.split(lines[start]), 1
+        end = start
+
+        def onward() -> Iterator[str]:
+            nonlocal end
+            while end < len(lines) or self._read_on(lines):
+                end += 1
+                yield lines[end - 1] + "\n"
+
+        try:
+            cells = next(iter(dialect.reader(onward())))
+        except csv.Error:
+            return None, 1
+        # A quote left open must cost one line, not every line up to the next quote.
+        if end - start > 1 and len(cells) != self.layout.width:
+            return None, 1
+        return cells, end - start
+
+    def _read_on(self, lines: list[str]) -> bool:
+        if line := self.text.readline(MAX_LINE + 1):
+            lines.append(line.removesuffix("\n"))
+        return bool(line)
+
+
+def _copy_separator(layout: Layout) -> str:
+    """DuckDB takes no separator as long as `<SEP>`."""
+    return layout.dialect.separator.replace("<SEP>", "\t")
+
+
+def _refuse_long(name: str, number: int, line: str) -> None:
+    if len(line) > MAX_LINE:
+        raise InputError(
+            f"{name}, line {number}: longer than the limit of {MAX_LINE:,} characters. "
+            "The file needs one row to a line."
+        )

@@ -1,0 +1,178 @@
+"""Works out from its first lines how a text file is separated, and where its rows begin."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+# The first that fits wins, so those that also occur inside values come last.
+SEPARATORS = {
+    "<SEP>": "<SEP>",
+    "\t": "tab",
+    ";": "semicolon",
+    ",": "comma",
+    "|": "pipe",
+    " ": "space",
+}
+_MOST_TITLE_LINES = 30
+_NUMBER = re.compile(r"\s*[-+]?\d+([.,]\d*)?\s*")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    quoted: bool
+    padded: bool = False
+    """Spaces after a separator belong to it, as in `a, b` or in aligned columns."""
+
+    def reader(self, lines: Iterable[str]) -> Iterable[list[str]]:
+        return csv.reader(
+            lines,
+            delimiter=self.separator,
+            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
+            skipinitialspace=self.padded,
+            strict=True,
+        )
+
+    def split(self, line: str) -> list[str]:
+        """The cells of one line; a line with broken quotes is split at every separator."""
+        if self.padded or (self.quoted and '"' in line):
+            try:
+                return next(iter(self.reader([line])))
+            except csv.Error:
+                pass
+        return line.split(self.separator)
+
+
+@dataclass(frozen=True)
+class Layout:
+    dialect: Dialect
+    header: list[str] | None
+    width: int
+    skipped_lines: int
+    """The lines above the first row, the header among them."""
+    title_lines: int
+    sample: list[list[str]]
+
+    def describe(self) -> str:
+        header = "with a header" if self.header else "with no header"
+        title = f" below {self.title_lines} title line(s)" if self.title_lines else ""
+        return f"{SEPARATORS[self.dialect.separator]}-separated text {header}{title}"
+
+
+def normal_name(name: str) -> str:
+    """`User ID`, `userID` and `user_id` are one name."""
+    return re.sub(r"[\W_]", "", name).casefold()
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def filled_width(cells: Sequence[str]) -> int:
+    """The number of cells up to the last one that holds something."""
+    width = len(cells)
+    while width and not cells[width - 1].strip(" \t\x1a"):  # DOS ends a file with \x1a.
+        width -= 1
+    return width
+
+
+def detect_layout(lines: Sequence[str], names: Collection[str]) -> Layout | None:
+    """The layout of a file that starts with `lines`, or None if they are all blank.
+
+    `names` are the normal names by which a header is known.
+    """
+    filled = [(n, line) for n, line in enumerate(lines) if line.strip(' \t,;"\x1a')]
+    if not filled:
+        return None
+    separator, top = _find_header(filled, names)
+    has_header = separator is not None
+    if separator is None:
+        top = next((at for at, (_, line) in enumerate(filled) if not line.startswith("# ")), 0)
+        separator = _common_separator([line for _, line in filled[top:]])
+    body = [line for _, line in filled[top:]]
+    dialect = _dialect(separator, body)
+    rows = [dialect.split(line) for line in body]
+    skipped = filled[top][0]
+    header = None
+    if has_header or _is_header(rows[0], names, 1) or _stands_out(rows):
+        header, skipped = [cell.strip() for cell in rows.pop(0)], skipped + 1
+    width = _width(header, rows)
+    if header and header[:width] in (["0", "1"], ["0", "1", "2"]):
+        header = None  # What pandas writes for columns that have no names.
+    sample = [row[:width] for row in rows if len(row) >= width]
+    return Layout(dialect, header and header[:width], width, skipped, top, sample)
+
+
+def _find_header(filled: list[tuple[int, str]], names: Collection[str]) -> tuple[str | None, int]:
+    """The separator and place of the first line that names two columns and has no data above."""
+    lines = [line for _, line in filled[: _MOST_TITLE_LINES + 1]]
+    for at, line in enumerate(lines):
+        # A sentence such as "plays by user and song" is no header of space-separated columns.
+        for separator in SEPARATORS:
+            dialect = Dialect(separator, quoted=separator != "<SEP>")
+            cells = dialect.split(line)
+            if not _is_header(cells, names, 2):
+                continue
+            if separator == " " and _common_separator(lines[at + 1 :] or [line]) != " ":
+                continue
+            if not any(_is_like_data(dialect.split(above), cells) for above in lines[:at]):
+                return separator, at
+    return None, 0
+
+
+def _is_header(cells: list[str], names: Collection[str], needed: int) -> bool:
+    known = sum(normal_name(cell) in names for cell in cells)
+    return known > needed or (known == needed and not any(map(is_number, cells)))
+
+
+def _is_like_data(cells: list[str], header: list[str]) -> bool:
+    values = [cell.strip() for cell in cells if cell.strip()]
+    is_prose = any(" " in value or value.endswith(":") for value in values)
+    return len(values) == sum(bool(name.strip()) for name in header) and not is_prose
+
+
+def _stands_out(rows: list[list[str]]) -> bool:
+    """Whether the first row is a header of unknown names: unlike the rest, it has no digit."""
+    first, rest = rows[0], [row for row in rows[1:] if len(row) == len(rows[0])]
+    if not rest:
+        return False
+    if first in (["0", "1"], ["0", "1", "2"]):
+        return not any(is_number(row[0]) for row in rest)
+    has_digits = [all(re.search(r"\d", cell) for cell in col) for col in zip(*rest, strict=True)]
+    enough = any(has_digits) if len(first) > 2 else all(has_digits) and len(rest) > 1
+    return enough and not re.search(r"\d", "".join(first))
+
+
+def _common_separator(lines: list[str]) -> str:
+    unquoted = [re.sub(r'"[^"\t]*"', "x", line).strip(" ") for line in lines]
+    uses = {separator: sum(separator in line for line in unquoted) for separator in SEPARATORS}
+    most = max(uses.values())
+    return next((separator for separator, n in uses.items() if 2 * n > most), "\t")
+
+
+def _dialect(separator: str, lines: list[str]) -> Dialect:
+    if separator == "<SEP>":
+        return Dialect(separator, quoted=False)
+    if separator == "\t":
+        # Quotes are part of a title here, unless a program put them round a whole column.
+        columns = zip(*(line.split("\t") for line in lines if "\t" in line), strict=False)
+        wrapped = any(all(re.fullmatch(r'".*"', cell) for cell in column) for column in columns)
+        return Dialect(separator, quoted=wrapped)
+    dialect = Dialect(separator, quoted=True)
+    if separator == " ":
+        return replace(dialect, padded=any("  " in line or line[0] == " " for line in lines))
+    cells = [cell for line in lines for cell in dialect.split(line)[1:] if cell]
+    padded = 2 * sum(cell[0] == " " for cell in cells) > len(cells)
+    return replace(dialect, padded=padded)
+
+
+def _width(header: list[str] | None, rows: list[list[str]]) -> int:
+    widths = [filled_width(row) for row in rows]
+    if header:
+        return max([filled_width(header), *(w for w in widths if w <= len(header))])
+    # A triplet on the first line sets the width, however many short rows follow it.
+    return 3 if widths[0] == 3 else Counter(widths).most_common(1)[0][0]

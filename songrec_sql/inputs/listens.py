@@ -1,0 +1,167 @@
+"""Listens from any sources, as one view that checks each row as it is scanned."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import duckdb
+
+from songrec_sql.errors import InputError, OptionError
+from songrec_sql.inputs.columns import describe, known_names, listen_columns
+from songrec_sql.inputs.formats import EmptyTable, open_table
+from songrec_sql.inputs.options import ReadOptions, Scratch, Source, log
+from songrec_sql.inputs.table import (
+    EXAMPLES,
+    BadRows,
+    Columns,
+    Table,
+    is_read_error,
+    shown,
+    unreadable,
+)
+from songrec_sql.templates import render
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+MAX_PLAYS = 10**12
+
+_CAUSES = {
+    "no values": "there is no user and no song, or the row cannot be parsed",
+    "no user": "the user id is empty",
+    "no song": "the song id is empty",
+    "line break": "an id runs over the end of the line, so a quote is out of place",
+    "no count": "the play count is empty",
+    "negative": "the play count {plays} is negative",
+    "too large": f"the play count {{plays}} is over the limit of {MAX_PLAYS:,}",
+    "unreadable": "the play count {plays} is not a whole number (see --plays-column)",
+}
+
+
+@dataclass(frozen=True)
+class ListensTable:
+    """One source that has rows, with its place among the sources."""
+
+    number: int
+    table: Table
+    columns: Columns
+
+    def checked(self, connection: DuckDBPyConnection, *, numbered: bool = False) -> str:
+        return render(
+            "staging/checked_listens",
+            scan=self.table.scan(connection, self.columns),
+            has_plays=self.columns["plays"] is not None,
+            quoted=self.table.quoted,
+            max_plays=MAX_PLAYS,
+            numbered=numbered,
+        )
+
+    def bad_rows(self, connection: DuckDBPyConnection) -> BadRows:
+        """Scans the source alone: once if it is clean, and again for the places if it is not."""
+        # On its own cursor, since the caller's transaction may have been aborted.
+        with connection.cursor() as cursor:
+            try:
+                if not self._problems(cursor, numbered=False).count:
+                    return self.table.malformed
+            except duckdb.Error as error:
+                if not is_read_error(error):
+                    raise
+            self.table.make_exact()
+            try:
+                return self._problems(cursor, numbered=True) + self.table.malformed
+            except duckdb.Error as error:
+                raise unreadable(self.table.name, error) from None
+
+    def _problems(self, cursor: DuckDBPyConnection, *, numbered: bool) -> BadRows:
+        checked = self.checked(cursor, numbered=numbered)
+        query = render("staging/bad_listens", checked=checked, examples=EXAMPLES)
+        [(count, first)] = cursor.execute(query).fetchall()
+        examples = [
+            (self.table.number_of(row), _CAUSES[problem].format(plays=shown(plays or "")))
+            for row, problem, plays in (first if count and numbered else ())
+        ]
+        return BadRows(count, examples)
+
+
+@dataclass(frozen=True)
+class StagedListens:
+    """What the view `staged_listens` reads."""
+
+    tables: Sequence[Table]
+    parts: Sequence[ListensTable]
+
+    @property
+    def names(self) -> list[str]:
+        return [table.name for table in self.tables]
+
+    @property
+    def size_hint(self) -> int:
+        """Roughly how many rows there are."""
+        return sum(table.row_hint for table in self.tables)
+
+    def digests(self) -> list[str]:
+        """The xxh3_128 of each source's content, after any unpacking."""
+        return [table.digest() for table in self.tables]
+
+
+@contextmanager
+def stage_listens(
+    connection: DuckDBPyConnection,
+    sources: Sequence[Source],
+    options: ReadOptions,
+    scratch: Scratch,
+) -> Iterator[StagedListens]:
+    """Makes the temporary view `staged_listens(user_id, song_id, play_count)` for the block.
+
+    A bad row fails the query that scans it, and leaves the block as an InputError with its line.
+    """
+    if sum(isinstance(source, str) and source == "-" for source in sources) > 1:
+        raise OptionError("Standard input can be read only once: give - once.")
+    names = known_names(options)
+    tables = [open_table(connection, s, names, options.encoding, scratch) for s in sources]
+    parts = [
+        ListensTable(number, table, listen_columns(table, options))
+        for number, table in enumerate(tables)
+        if not isinstance(table, EmptyTable)
+    ]
+    try:
+        queries = [_prepare(connection, part, options) for part in parts]
+        connection.execute(render("staging/listens", parts=queries, skip=options.skip_bad_rows))
+        try:
+            yield StagedListens(tables, parts)
+        except duckdb.Error as error:
+            if is_read_error(error) and not options.skip_bad_rows:
+                _blame(connection, parts, error)
+            raise
+    finally:
+        for table in tables:
+            with suppress(duckdb.Error):  # The connection may be closed, or its transaction dead.
+                table.release(connection)
+
+
+def _prepare(connection: DuckDBPyConnection, part: ListensTable, options: ReadOptions) -> str:
+    table = part.table
+    log_note = "" if part.columns["plays"] is not None else "; each row is one play"
+    log.info("%s%s", describe(table, part.columns), log_note)
+    query = part.checked(connection)
+    if options.skip_bad_rows or table.malformed.count:
+        table.report(part.bad_rows(connection), options.skip_bad_rows)
+        return part.checked(connection)
+    return query
+
+
+def _blame(
+    connection: DuckDBPyConnection, parts: Sequence[ListensTable], error: duckdb.Error
+) -> None:
+    """Raises an InputError if one of the sources is the cause of `error`."""
+    for part in parts:
+        in_place = part.table.in_place
+        part.table.report(part.bad_rows(connection), skip_bad_rows=False)
+        if in_place and not part.table.in_place:
+            raise InputError(
+                f"{part.table.name}: has no bad row, but mixes line endings or has untidy blank "
+                "lines. Pass --skip-bad-rows to read all of it from a tidied copy."
+            ) from error

@@ -1,0 +1,47 @@
+"""Small text files with one item to a line."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import TYPE_CHECKING
+
+from songrec_sql.errors import InputError
+from songrec_sql.inputs.files import display_name, read_text
+from songrec_sql.inputs.options import Location, log
+from songrec_sql.inputs.table import shown
+from songrec_sql.templates import render
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_MISMATCH = re.compile(r"ERROR:\s*<(\S+)\s+([^\s>]+)>")
+
+
+def filled_lines(text: str) -> list[tuple[int, str]]:
+    """The lines that hold something, each with its number and without the space around it."""
+    # Not splitlines, which also breaks at control characters that occur in titles.
+    stripped = (line.strip(" \t\ufeff\x1a") for line in text.split("\n"))
+    return [(number, line) for number, line in enumerate(stripped, 1) if line]
+
+
+def read_ids(path: Location, encoding: str = "utf-8") -> list[str]:
+    """The ids or names in a file that has one to a line, in order."""
+    return [line for _, line in filled_lines(read_text(path, encoding))]
+
+
+def stage_mismatches(connection: DuckDBPyConnection, path: Location | None) -> None:
+    """Makes the temporary table `staged_mismatches(song_id, track_id)` from sid_mismatches.txt."""
+    pairs = []
+    if path is not None:
+        # Only the ids are read, and they are ASCII; Latin-1 takes any bytes in the titles.
+        text = read_text(path, "latin-1").removeprefix("\xef\xbb\xbf")
+        for number, line in filled_lines(text):
+            if not (match := _MISMATCH.match(line)):
+                raise InputError(
+                    f"{display_name(path)}, line {number}: expected 'ERROR: <song_id track_id>' "
+                    f"but found {shown(line)}. --mismatches takes the file sid_mismatches.txt."
+                )
+            pairs.append(match.groups())
+        log.info("%s: read %s wrongly matched track(s)", display_name(path), f"{len(pairs):,}")
+    connection.execute(render("staging/mismatches", pairs=json.dumps(pairs)))

@@ -1,0 +1,124 @@
+"""What every kind of input has in common: columns, SQL that scans them, and rows that are bad."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import duckdb
+
+from songrec_sql.errors import InputError
+from songrec_sql.inputs.files import blocks, reading
+from songrec_sql.inputs.options import log
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+EXAMPLES = 5
+
+Columns = Mapping[str, int | None]
+"""For each wanted column, its position in the input from 0, or None where the input lacks it."""
+
+
+@dataclass
+class BadRows:
+    """How many rows of one input are bad, and the first few as (line or row number, cause)."""
+
+    count: int = 0
+    examples: list[tuple[int, str]] = field(default_factory=list)
+
+    def add(self, number: int, cause: str) -> None:
+        self.count += 1
+        if len(self.examples) < EXAMPLES:
+            self.examples.append((number, cause))
+
+    def __add__(self, other: BadRows) -> BadRows:
+        return BadRows(self.count + other.count, sorted(self.examples + other.examples)[:EXAMPLES])
+
+
+class Table(ABC):
+    """One input, opened far enough to know its columns."""
+
+    name: str
+    format: str
+    row_hint: int
+    paths: Sequence[Path] = ()
+    header: Sequence[str] | None = None
+    sample: Sequence[Sequence[str]] = ()
+    """The first rows as text, by which to judge columns that have no names."""
+    unit = "row"
+    quoted = False
+    """Whether a stray pair of quotes could have joined two lines into one row."""
+    in_place = True
+    """Whether `scan` reads the input itself, and not a tidied copy."""
+    malformed = BadRows()
+    """Rows that `scan` leaves out because they could not be split into columns."""
+
+    @abstractmethod
+    def scan(self, connection: DuckDBPyConnection, columns: Columns) -> str:
+        """A query for `columns` and `is_filler`, which marks blank rows and repeated headers.
+
+        Every column is text, but for `plays`, which keeps a numeric type if it has one.
+        """
+
+    def make_exact(self) -> None:  # noqa: B027
+        """Spares no time so that `malformed` is complete and `number_of` is right."""
+
+    def number_of(self, row: int) -> int:
+        """Where the user finds the `row`-th row of `scan`, both from 1, counted in `unit`s."""
+        return row
+
+    def release(self, connection: DuckDBPyConnection) -> None:  # noqa: B027
+        """Lets go of what `scan` left on the connection."""
+
+    def digest(self) -> str:
+        import xxhash
+
+        digest = xxhash.xxh3_128()
+        for path in self.paths:
+            with reading(self.name), path.open("rb") as stream:
+                for block in blocks(stream):
+                    digest.update(block)
+        return digest.hexdigest()
+
+    def report(self, bad: BadRows, skip_bad_rows: bool) -> None:
+        """Refuses the input for its first bad row, or warns that the bad rows are left out."""
+        if not bad.count:
+            return
+        places = [f"{self.unit} {number}: {cause}" for number, cause in bad.examples]
+        rows = f"{bad.count:,} bad row{'s' * (bad.count > 1)}"
+        if not skip_bad_rows:
+            raise InputError(
+                f"{self.name}, {places[0]}. Fix it, or pass --skip-bad-rows to leave out {rows}."
+            ) from None
+        log.warning("%s: skipped %s: %s", self.name, rows, "; ".join(places))
+
+
+# What DuckDB raises over the content of a file, as opposed to memory, SQL or Ctrl-C.
+_READ_ERRORS = (
+    duckdb.Error,
+    duckdb.InvalidInputException,
+    duckdb.ConversionException,
+    duckdb.IOException,
+    duckdb.NotImplementedException,
+    duckdb.PermissionException,
+)
+
+
+def is_read_error(error: duckdb.Error) -> bool:
+    return type(error) in _READ_ERRORS
+
+
+def unreadable(name: str, error: duckdb.Error) -> Exception:
+    """The error to raise when DuckDB fails while it reads nothing but the input `name`."""
+    if not is_read_error(error):
+        return error
+    return InputError(f"{name}: cannot be read: {str(error).splitlines()[0][:300]}")
+
+
+def shown(value: str) -> str:
+    """A user's value for a message: quoted, short, and with control characters escaped."""
+    return repr(value if len(value) <= 60 else value[:57] + "...")

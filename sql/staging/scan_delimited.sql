@@ -1,0 +1,45 @@
+-- One row per row of a separated text file, with the wanted columns as text.
+-- Nothing is left to auto-detection, which turns 007 into 7 and joins rows at a stray quote.
+{% set key = columns.values() | reject("none") | first %}
+SELECT
+{% for name, position in columns.items() %}
+    {{ "NULL::VARCHAR" if position is none else "column_" ~ position }} AS {{ name | identifier }},
+{% endfor %}
+    CASE
+        -- Nearly every row is settled here, by the first bytes of one value.
+        WHEN column_{{ key }} >= '!'
+            {{- " AND column_%d <> %s" % (key, header[key] | literal) if header }} THEN false
+{% if header %}
+        -- Files joined end to end repeat their header.
+        WHEN true
+{% for name in header[1:] %}
+            AND trim(coalesce(column_{{ loop.index }}, '')) = {{ name | literal }}
+{% endfor %}
+            AND trim(coalesce(column_0, ''), ' ' || chr(65279)) = {{ header[0] | literal }}
+            THEN true
+{% endif %}
+        ELSE trim(concat(
+{% for position in range(width) %}
+            column_{{ position }}{{ "," if not loop.last }}
+{% endfor %}
+        ), ' ' || chr(9)) = ''
+    END AS is_filler
+FROM read_csv(
+    {{ path | exact_path | literal }},
+    auto_detect = false,
+    strict_mode = true,
+    header = false,
+    skip = {{ skip }},
+    delim = {{ separator | literal }},
+    quote = {{ quote | literal }},
+    escape = {{ quote | literal }},
+    max_line_size = {{ max_line }},
+    buffer_size = 16000000,
+    compression = 'none',
+    hive_partitioning = false,
+    columns = {
+{% for position in range(width) %}
+        column_{{ position }}: 'VARCHAR'{{ "," if not loop.last }}
+{% endfor %}
+    }
+)

@@ -1,0 +1,3 @@
+-- Undoes sqlite_attach.sql.
+DETACH {{ catalog | identifier }};
+RESET sqlite_all_varchar;

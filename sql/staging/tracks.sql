@@ -1,0 +1,11 @@
+-- One row per track that an input describes; a song may have several. What is unknown is NULL.
+CREATE OR REPLACE TEMP TABLE staged_tracks (
+    song_id VARCHAR,
+    track_id VARCHAR,
+    title VARCHAR,
+    artist VARCHAR,
+    release VARCHAR,
+    year INTEGER,
+    source_number INTEGER, -- the place of the input among the metadata, or among the listens
+    from_listens BOOLEAN
+)
