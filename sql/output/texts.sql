@@ -1,0 +1,4 @@
+-- One row per result row: every value as text, then the name of every value's type.
+-- The types ride along so that a large query is planned once, not again to describe it.
+SELECT COLUMNS(*)::VARCHAR, typeof(COLUMNS(*))
+FROM {{ source }}
