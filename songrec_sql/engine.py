@@ -1,0 +1,143 @@
+"""One DuckDB connection, set up with the caller's resources, and its errors made ours."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from songrec_sql import errors, progress
+from songrec_sql.settings import Resources
+from songrec_sql.templates import literal, render
+
+# Sums over a dense range of keys then go into an array instead of a hash table.
+SPEED_SETTINGS = {"perfect_ht_threshold": 24}
+# The macros raise plain errors; their first words say which kind.
+ERROR_OPENINGS = {
+    "Unknown user": errors.UnknownUserError,
+    "Unknown song": errors.UnknownSongError,
+    "Ambiguous song": errors.AmbiguousSongError,
+    "Bad option": errors.OptionError,
+    "Not built": errors.StoreError,
+    "Too large": errors.InputError,
+}
+BYTES_IN = {"bytes": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40, "PiB": 2**50}
+
+
+class Engine:
+    def __init__(self, resources: Resources) -> None:
+        self.resources = resources
+        parent = Path(resources.temp_dir or tempfile.gettempdir()).absolute()
+        if not parent.is_dir():
+            raise errors.OptionError(f"The temporary folder {parent} does not exist.")
+        self._scratch = Path(tempfile.mkdtemp(prefix="songrec-", dir=parent))
+        self._remove_scratch = weakref.finalize(self, _remove, self._scratch, os.getpid())
+        self.connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+        try:
+            for name, value in self.settings().items():
+                self.connection.execute(f"SET {name} = {literal(value)}")
+        except duckdb.Error as error:
+            self.close()
+            raise errors.OptionError(
+                f"{resources.memory_limit!r} is no memory limit. Write it like 1500MB or 4GB."
+            ) from error
+
+    def settings(self) -> dict[str, object]:
+        chosen = {"memory_limit": self.resources.memory_limit, "threads": self.resources.threads}
+        return {
+            "temp_directory": str(self._scratch / "spill"),
+            # DuckDB's own bar would go to stdout, among the results.
+            "enable_progress_bar_print": False,
+            "enable_progress_bar": progress.display.get() is not None,
+            **SPEED_SETTINGS,
+            **{name: value for name, value in chosen.items() if value is not None},
+        }
+
+    def scratch(self) -> Path:
+        """A folder that only this user can read, removed on close."""
+        return self._scratch
+
+    def memory_bytes(self) -> int:
+        [(limit,)] = self.rows("SELECT current_setting('memory_limit')")
+        amount, unit = limit.split()
+        return int(float(amount) * BYTES_IN[unit])
+
+    def rows(self, query: str) -> list[tuple[Any, ...]]:
+        return self.connection.execute(query).fetchall()
+
+    def run(self, template: str, /, **context: object) -> list[tuple[Any, ...]]:
+        """Runs a template's statements and returns the rows of the last."""
+        try:
+            return self.rows(render(template, **context))
+        except duckdb.Error as error:
+            error.add_note(f"In the SQL step {template}.")
+            raise
+
+    def step(self, description: str) -> AbstractContextManager[None]:
+        """Shows the progress of the queries run inside."""
+
+        def share_done() -> float | None:
+            percent = self.connection.query_progress()
+            return percent / 100 if percent >= 0 else None
+
+        return progress.watch(description, share_done)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.connection.begin()
+        try:
+            yield
+        except BaseException:
+            self.connection.interrupt()
+            self.connection.rollback()
+            raise
+        self.connection.commit()
+
+    @contextmanager
+    def translating_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except RuntimeError as error:
+            if "Query interrupted" not in str(error):
+                raise
+            # Python has stopped waiting, but DuckDB's other threads have not stopped working.
+            self.connection.interrupt()
+            raise KeyboardInterrupt from None
+        except duckdb.Error as error:
+            raise translate(error) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise errors.StoreError(f"{error.filename or 'Cannot write'}: {error.strerror}.") from error
+
+    def close(self) -> None:
+        self.connection.close()
+        self._remove_scratch()
+
+
+def translate(error: duckdb.Error) -> errors.SongrecError:
+    message = re.sub(r"^Invalid Input Error: ", "", str(error))
+    for opening, kind in ERROR_OPENINGS.items():
+        if message.startswith(opening):
+            return kind(message.split("\n\nLINE ")[0])
+    notes = getattr(error, "__notes__", [])
+    if isinstance(error, duckdb.OutOfMemoryException):
+        advice = "Raise --memory-limit, or lower --threads."
+        return errors.QueryError(" ".join([message.splitlines()[0], *notes, advice]))
+    failed_write = isinstance(error, duckdb.IOException | duckdb.FatalException)
+    kind = errors.StoreError if failed_write else errors.QueryError
+    return kind("\n".join([message, *notes]))
+
+
+def _remove(folder: Path, owner: int) -> None:
+    # A forked child that exits must not take its parent's folder with it.
+    if os.getpid() == owner:
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""The store: its tables, its file, and the writes that change it."""

@@ -1,0 +1,76 @@
+"""What a store records about itself. The saved SQL is written for this state."""
+
+from __future__ import annotations
+
+import json
+import os
+from dataclasses import asdict, dataclass, field
+
+from songrec_sql.settings import Model
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Sizes:
+    users: int = 0
+    songs: int = 0
+    listens: int = 0
+    most_listeners: int = 0
+    song_keys: int = 0
+
+
+@dataclass(frozen=True)
+class Built:
+    """An index or learned weights, and how many listens the store had when it was built."""
+
+    model: Model
+    k: int
+    listens: int
+
+
+@dataclass(frozen=True)
+class State:
+    schema: str = field(default_factory=lambda: f"songrec_{os.urandom(4).hex()}")
+    sql_fingerprint: str = ""
+    sizes: Sizes = Sizes()
+    subset: str = ""
+    source_digests: tuple[str, ...] = ()
+    index: Built | None = None
+    weights: Built | None = None
+    default_model: Model | None = None
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> State:
+        saved = json.loads(text)
+        for name in ("index", "weights"):
+            if saved[name]:
+                saved[name] = Built(**{**saved[name], "model": Model(**saved[name]["model"])})
+        saved["default_model"] = saved["default_model"] and Model(**saved["default_model"])
+        saved["sizes"] = Sizes(**saved["sizes"])
+        saved["source_digests"] = tuple(saved["source_digests"])
+        return cls(**saved)
+
+    def listens_since(self, built: Built) -> int:
+        return self.sizes.listens - built.listens
+
+    @property
+    def has_deep_lists(self) -> bool:
+        """Whether the index can bound today's Jaccard sums."""
+        index = self.index
+        return index is not None and index.model == Model() and not self.listens_since(index)
+
+    def describe_index(self) -> str | None:
+        index = self.index
+        return index and f"{index.model}, from {index.k} neighbours{self._staleness(index)}"
+
+    def describe_weights(self) -> str | None:
+        return self.weights and f"{self.weights.model}{self._staleness(self.weights)}"
+
+    def _staleness(self, built: Built) -> str:
+        missing = self.listens_since(built)
+        share = missing / self.sizes.listens
+        return f", stale: built before the last {missing:,} listens ({share:.2%})" if missing else ""

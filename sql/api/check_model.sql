@@ -1,0 +1,21 @@
+    WHEN measure NOT IN ('{{ measures | join("', '") }}')
+        THEN error('Bad option: measure must be one of {{ measures | join(", ") }}.')
+    WHEN weighting NOT IN ('{{ weightings | join("', '") }}')
+        THEN error('Bad option: weighting must be one of {{ weightings | join(", ") }}.')
+{% for name, (low, high) in setting_ranges.items() %}
+    WHEN NOT ({{ name }} IS NULL OR {{ name }} BETWEEN {{ low }} AND {{ high }} AND coalesce(measure, 'jaccard') IN (
+        {%- for measure in measures if name in measures[measure] %}{{ ", " if not loop.first }}'{{ measure }}'{% endfor -%}
+    )) THEN error('Bad option: {{ name }} is from {{ low }} to {{ high }}, and applies only to
+        {%- for measure in measures if name in measures[measure] %}{{ "," if not loop.first }} {{ measure }}{% endfor %}.')
+{% endfor %}
+    WHEN {{ option.is_ease }} AND NOT {{ option.is_model(state.weights.model) if state.weights else "false" }}
+        THEN error('Not built: the store has no EASE weights with these settings. '
+            || 'Learn them with: songrec index --measure ease [--regularization R]')
+{% if state.index %}
+    WHEN indexed AND NOT ({{ option.is_ease }} OR {{ option.is_model(state.index.model) }})
+        THEN error('Not built: the index holds {{ state.index.model }}, not the model asked for. '
+            || 'Ask with those settings, or run songrec index with these.')
+{% else %}
+    WHEN indexed AND NOT {{ option.is_ease }}
+        THEN error('Not built: the store has no index. Run songrec index first.')
+{% endif %}

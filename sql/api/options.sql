@@ -1,0 +1,65 @@
+{# The options that the public macros share, and the expressions that read them. All are constants
+   by the time a macro is bound, so `query_table(CASE ...)` picks one CTE, and the others are not
+   even planned. #}
+
+{% set filter_parameters -%}
+    artists := NULL, exclude_artists := NULL, min_year := NULL, max_year := NULL,
+    min_listeners := NULL, only_songs := NULL, exclude_songs := NULL, include_heard := false,
+    new_artists := false, hide_duplicates := false, max_per_artist := NULL
+{%- endset %}
+
+{% set model_parameters -%}
+    measure := NULL, shrink := NULL, alpha := NULL, beta := NULL, power := NULL,
+    regularization := NULL, weighting := NULL, indexed := false
+{%- endset %}
+
+{# The saved model serves only a call that names no part of a model. #}
+{% set uses_saved = "(concat(measure, " ~ setting_ranges | join(", ") ~ ", weighting) = '')"
+    if state.default_model else "false" %}
+
+{% macro given(name) -%}
+{% if state.default_model and state.default_model[name] is not none -%}
+if({{ uses_saved }}, {{ state.default_model[name] | literal }}, {{ name }})
+{%- else %}{{ name }}{% endif %}
+{%- endmacro %}
+
+{% set measure = "coalesce(" ~ given("measure") ~ ", 'jaccard')" %}
+{% set weighting = "coalesce(" ~ given("weighting") ~ ", 'none')" %}
+
+{% macro setting(name) -%}
+{{ store }}.{{ name }}_of({{ measure }}, {{ given(name) }})
+{%- endmacro %}
+
+{# Whether the call's similarities are those of `model`. #}
+{% macro is_model(model) -%}
+({{ measure }} = '{{ model.measure }}'
+{%- for name in measures[model.measure] %} AND {{ setting(name) }} = {{ model[name] | literal }}{% endfor %})
+{%- endmacro %}
+
+{% set is_jaccard = "(" ~ measure ~ " = 'jaccard' AND coalesce(" ~ given("shrink")
+    ~ ", 0) = 0 AND coalesce(" ~ given("power") ~ ", 1) = 1)" %}
+{% set is_ease = measure ~ " = 'ease'" %}
+
+{% macro similarity(overlap, heard, candidate) -%}
+{{ store }}.raised(
+            {{ store }}.base_similarity(
+                {{ overlap }}, {{ heard }}, {{ candidate }}, {{ measure }},
+                coalesce({{ given("shrink") }}, 0), {{ setting("alpha") }}, {{ setting("beta") }}
+            ),
+            coalesce({{ given("power") }}, 1)
+        )
+{%- endmacro %}
+
+{% macro overlap(weight) -%}
+if({{ measure }} = 'rp3beta', sum({{ weight }}), count(*))
+{%- endmacro %}
+
+{# An answer that is not the definition's, and was not spelled out in the call, says what it is. #}
+{% set names_model = "(indexed OR " ~ is_ease ~ " OR " ~ uses_saved ~ ")" %}
+{% set model_name -%}
+CASE
+        WHEN indexed AND NOT {{ is_ease }} THEN {{ (state.describe_index() or "") | literal }}
+        WHEN {{ is_ease }} THEN {{ (state.describe_weights() or "") | literal }}
+        ELSE {{ (state.default_model or "") | string | literal }}
+    END
+{%- endset %}

@@ -1,0 +1,16 @@
+{% import "api/options.sql" as option with context %}
+{% set one_asker, may_fall_back = true, true %}
+-- The n best unheard songs for a user: one row per song, best first.
+CREATE OR REPLACE MACRO recommend(
+    user, n := 10, why := false, fallback := NULL,
+    {{ option.filter_parameters }},
+    {{ option.model_parameters }}
+) AS TABLE
+WITH
+{% include "scoring/one_user.sql" %}
+
+
+{% include "scoring/user_plays.sql" %}
+
+
+{% include "scoring/recommendations.sql" %};

@@ -1,0 +1,65 @@
+-- Stores the staged metadata, and names the songs that are new or that it speaks of.
+
+-- A later metadata file outranks an earlier one, and all outrank titles in a listens file.
+INSERT INTO {{ store }}.tracks
+SELECT
+    song_id, track_id, title, artist, release, year,
+    if(
+        from_listens,
+        0,
+        (SELECT coalesce(max(precedence), 0) FROM {{ store }}.tracks) + 1 + source_number
+    )
+FROM staged_tracks;
+
+INSERT INTO {{ store }}.mismatches SELECT song_id, track_id FROM staged_mismatches;
+
+-- One row per song to name.
+CREATE OR REPLACE TEMP TABLE named_songs AS
+WITH songs_to_name AS (
+    SELECT song_id, song_key FROM incoming_songs WHERE is_new
+    UNION ALL
+    SELECT song_id, song_key
+    FROM {{ store }}.catalogue
+    WHERE song_id IN (
+        SELECT song_id FROM staged_tracks UNION ALL SELECT song_id FROM staged_mismatches
+    )
+),
+
+-- A row with no track id cannot be told from the wrong track, so it names nothing either.
+trusted_tracks AS (
+    SELECT tracks.*
+    FROM {{ store }}.tracks
+    SEMI JOIN songs_to_name USING (song_id)
+    ANTI JOIN {{ store }}.mismatches
+        ON mismatches.song_id = tracks.song_id
+        AND coalesce(mismatches.track_id = tracks.track_id, true)
+),
+
+chosen_tracks AS (
+    SELECT song_id, title, artist, release, year
+    FROM trusted_tracks
+    QUALIFY row_number() OVER (
+        PARTITION BY song_id
+        ORDER BY title IS NULL, precedence DESC, track_id, title, artist, release, year
+    ) = 1
+)
+
+SELECT
+    song_id, song_key, title, artist, release, year,
+    {{ store }}.fold(coalesce(title, song_id)) AS title_key,
+    {{ store }}.fold(artist) AS artist_key
+FROM songs_to_name
+LEFT JOIN chosen_tracks USING (song_id);
+
+-- Only the songs whose names change are written again.
+CREATE OR REPLACE TEMP TABLE named_songs AS FROM named_songs
+{% if not is_first %}EXCEPT FROM {{ store }}.catalogue{% endif %};
+
+DELETE FROM {{ store }}.catalogue WHERE song_key IN (SELECT song_key FROM named_songs);
+INSERT INTO {{ store }}.catalogue FROM named_songs ORDER BY song_id;
+
+-- The songs that had another name before, and the songs that the new metadata names.
+SELECT
+    (SELECT count(*) FROM named_songs WHERE song_key < {{ next_song_key }}),
+    (SELECT count(*) FROM {{ store }}.catalogue SEMI JOIN staged_tracks USING (song_id)),
+    (SELECT count(*) FROM staged_tracks);

@@ -1,0 +1,30 @@
+-- subset_listens: the staged rows of the chosen songs, then of users with enough of those songs.
+CREATE OR REPLACE TEMP TABLE distinct_listens AS
+SELECT user_id, song_id, sum(play_count)::BIGINT AS play_count
+FROM {{ listens }}
+GROUP BY user_id, song_id;
+
+CREATE OR REPLACE TEMP TABLE subset_listens AS
+WITH chosen_songs AS (
+    SELECT song_id
+    FROM distinct_listens
+    GROUP BY song_id
+    HAVING count(*) >= {{ subset.min_listeners or 1 }}
+    ORDER BY count(*) DESC, song_id
+    LIMIT {{ subset.top_songs | literal }}
+),
+
+chosen_users AS (
+    SELECT user_id
+    FROM distinct_listens
+    SEMI JOIN chosen_songs USING (song_id)
+    GROUP BY user_id
+    HAVING count(*) >= {{ subset.min_songs or 1 }}
+)
+
+SELECT user_id, song_id, play_count
+FROM distinct_listens
+SEMI JOIN chosen_songs USING (song_id)
+SEMI JOIN chosen_users USING (user_id);
+
+DROP TABLE distinct_listens;

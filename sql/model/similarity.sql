@@ -1,0 +1,28 @@
+-- How similar a candidate song is to a heard song. Every measure's formula is here and only here.
+-- `overlap` is the sum of listener_weight over the users who heard both songs: for every measure
+-- but rp3beta, the number of shared listeners. The arguments that choose are constants, so DuckDB
+-- keeps one branch.
+CREATE OR REPLACE MACRO {{ store }}.base_similarity(
+    overlap, heard, candidate, measure, shrink, alpha, beta
+) AS overlap / (shrink + CASE measure
+    WHEN 'cosine' THEN sqrt(heard::DOUBLE * candidate)
+    WHEN 'asymmetric' THEN pow(candidate, alpha) * pow(heard, 1 - alpha)
+    WHEN 'tversky' THEN overlap + alpha * (candidate - overlap) + beta * (heard - overlap)
+    WHEN 'rp3beta' THEN pow(heard, alpha) * pow(candidate, beta)
+    ELSE heard + candidate - overlap
+END::DOUBLE);
+
+CREATE OR REPLACE MACRO {{ store }}.raised(similarity, exponent) AS
+CASE WHEN exponent = 1 THEN similarity ELSE pow(similarity, exponent) END;
+
+-- In rp3beta, a listener of many songs says less about each pair of them.
+CREATE OR REPLACE MACRO {{ store }}.listener_weight(songs_heard, alpha) AS pow(songs_heard, -alpha);
+
+-- How much a heard song counts in the mean.
+CREATE OR REPLACE MACRO {{ store }}.heard_weight(play_count, weighting) AS
+CASE weighting WHEN 'plays' THEN play_count WHEN 'log' THEN 1 + ln(play_count) ELSE 1 END::DOUBLE;
+
+-- Sums differ in their last bits from run to run, so they are ranked rounded: to 12 decimals for
+-- plain Jaccard, and to 11 significant digits for models whose sums can be far smaller.
+CREATE OR REPLACE MACRO {{ store }}.rounded(total, is_plain) AS
+CASE WHEN is_plain THEN round(total, 12) ELSE printf('%.10e', total::DOUBLE)::DOUBLE END;

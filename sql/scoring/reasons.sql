@@ -1,0 +1,27 @@
+-- One row per row of `explained` and heard song that adds to its score, by the call's method.
+{% with rows = "explained", counted_for = "explained_heard" %}
+explained_heard AS (FROM query_table(if({{ option.is_ease }}, 'unlearned_heard', 'heard'))),
+
+{% include "scoring/terms.sql" %}
+{% endwith %}
+
+
+explained_listed_terms AS (FROM listed_terms SEMI JOIN explained USING (user_key, song_key)),
+
+explained_learned_terms AS (FROM explained_listed_terms UNION ALL FROM explained_counted_terms),
+
+reasons AS (
+    SELECT
+        user_key,
+        song_key,
+        heard_key,
+        shared_listeners,
+        similarity,
+        weight * similarity / total_weight AS share
+    FROM query_table(CASE
+        WHEN {{ option.is_ease }} THEN 'explained_learned_terms'
+        WHEN indexed THEN 'explained_listed_terms'
+        ELSE 'explained_counted_terms'
+    END)
+    JOIN heard_totals USING (user_key)
+),

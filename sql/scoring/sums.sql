@@ -1,0 +1,48 @@
+-- One row per asker and song with a term: bounds on the weighted sum of its similarities.
+-- Where every term is known, the two bounds are equal.
+undeep_heard AS (FROM heard ANTI JOIN {{ store }}.cutoffs USING (song_key)),
+
+-- The heard songs whose pairs are counted now, because no table has them.
+live_heard AS (
+    FROM query_table(CASE
+        WHEN {{ option.is_ease }} THEN 'unlearned_heard'
+        WHEN {{ uses_deep_lists }} THEN 'undeep_heard'
+        ELSE 'heard'
+    END)
+),
+
+{% include "scoring/counted_pairs.sql" %}
+
+
+counted_terms AS NOT MATERIALIZED (
+    SELECT user_key, counted_pairs.song_key, weight, similarity
+    FROM counted_pairs
+    JOIN live_heard ON live_heard.song_key = heard_key
+),
+
+learned_terms AS (
+    SELECT user_key, song_key, weight, similarity FROM listed_terms UNION ALL FROM counted_terms
+),
+
+complete_sums AS (
+    SELECT user_key, song_key, sum(weight * similarity) AS at_least, at_least AS at_most
+    FROM query_table(CASE
+        WHEN {{ option.is_ease }} THEN 'learned_terms'
+        WHEN indexed THEN 'listed_terms'
+        ELSE 'counted_terms'
+    END)
+    GROUP BY user_key, song_key
+),
+
+{% if state.has_deep_lists %}
+{% include "scoring/deep_sums.sql" %}
+{% elif one_asker %}
+{% include "scoring/bounded_sums.sql" %}
+{% endif %}
+
+
+sums AS (
+    FROM query_table(if(
+        {{ is_bounded }}, '{{ "deep_sums" if state.has_deep_lists else "bounded_sums" }}', 'complete_sums'
+    ))
+),
