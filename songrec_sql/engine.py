@@ -8,7 +8,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +40,10 @@ class Engine:
             raise errors.OptionError(f"The temporary folder {parent} does not exist.")
         self._scratch = Path(tempfile.mkdtemp(prefix="songrec-", dir=parent))
         self._remove_scratch = weakref.finalize(self, _remove, self._scratch, os.getpid())
-        self.connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+        self.connection = duckdb.connect()
+        # DuckDB's own bar would go to stdout, among the results.
+        self.rows("SET enable_progress_bar_print = false")
+        self.rows(f"SET enable_progress_bar = {progress.display.get() is not None}")
         try:
             for name, value in self.settings().items():
                 self.connection.execute(f"SET {name} = {literal(value)}")
@@ -54,9 +57,7 @@ class Engine:
         chosen = {"memory_limit": self.resources.memory_limit, "threads": self.resources.threads}
         return {
             "temp_directory": str(self._scratch / "spill"),
-            # DuckDB's own bar would go to stdout, among the results.
-            "enable_progress_bar_print": False,
-            "enable_progress_bar": progress.display.get() is not None,
+            "autoinstall_known_extensions": False,
             **SPEED_SETTINGS,
             **{name: value for name, value in chosen.items() if value is not None},
         }
@@ -91,15 +92,15 @@ class Engine:
         return progress.watch(description, share_done)
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        self.connection.begin()
+    def joining_as_written(self) -> Iterator[None]:
+        """Hashes the right side of each join, for where the planner misjudges the sizes."""
+        self.rows("SET disabled_optimizers = 'join_order,build_side_probe_side'")
         try:
             yield
-        except BaseException:
-            self.connection.interrupt()
-            self.connection.rollback()
-            raise
-        self.connection.commit()
+        finally:
+            # A failed transaction takes no statement, but the setting is shared with a cursor.
+            with suppress(duckdb.FatalException), self.connection.cursor() as cursor:
+                cursor.execute("RESET disabled_optimizers")
 
     @contextmanager
     def translating_errors(self) -> Iterator[None]:
@@ -119,6 +120,9 @@ class Engine:
             raise errors.StoreError(f"{error.filename or 'Cannot write'}: {error.strerror}.") from error
 
     def close(self) -> None:
+        # After Ctrl-C, DuckDB's other threads may still be at work.
+        with suppress(duckdb.ConnectionException):
+            self.connection.interrupt()
         self.connection.close()
         self._remove_scratch()
 

@@ -6,11 +6,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from os import PathLike
-from typing import Any, TypedDict
+from typing import Any, TypedDict, TypeVar
 
 from songrec_sql.errors import OptionError
 
 StrPath = str | PathLike[str]
+Group = TypeVar("Group")
 
 MAX_RESULTS = 100_000
 MAX_NEIGHBOURS = 10_000
@@ -40,6 +41,15 @@ def check_count(name: str, value: object, most: float = math.inf) -> None:
     if not 1 <= value.__index__() <= most:
         wanted = "at least 1" if most == math.inf else f"from 1 to {most:,}"
         raise OptionError(f"{name} must be {wanted}, not {value}.")
+
+
+def take_options(kind: type[Group], options: dict[str, Any], *, last: bool = False) -> Group:
+    """Moves the fields of a dataclass out of `options`. After the `last`, none may remain."""
+    names = kind.__annotations__.keys() & options.keys()
+    taken = kind(**{name: options.pop(name) for name in names})
+    if last and options:
+        raise OptionError(f"There is no option {min(options)!r} here.")
+    return taken
 
 
 @dataclass(frozen=True)
@@ -131,6 +141,22 @@ class ResourceOptions(TypedDict, total=False):
     memory_limit: str | None
     threads: int | None
     temp_dir: StrPath | None
+
+
+class ReadingOptions(TypedDict, total=False):
+    user_column: str | None
+    song_column: str | None
+    plays_column: str | None
+    encoding: str
+    skip_bad_rows: bool
+    mismatches: StrPath | None
+
+
+class LoadOptions(ReadingOptions, ResourceOptions, total=False):
+    replace: bool
+    min_listeners: int | None
+    top_songs: int | None
+    min_songs: int | None
 
 
 class ModelOptions(TypedDict, total=False):

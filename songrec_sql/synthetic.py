@@ -58,6 +58,10 @@ class Size:
         return cls(round(FULL_USERS * scale), songs, round(songs * FULL_TRACKS / FULL_SONGS))
 
 
+DEMO_SIZE = Size(users=2_000, songs=1_200, tracks=1_300)
+DEMO_USER = 0
+
+
 class Catalogue:
     """Songs in order of genre, then artist, so that each is one range of the summed weights."""
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import zlib
 from functools import cache
+from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,10 +21,10 @@ def literal(value: object) -> str:
     """A value as SQL, for the places where DuckDB binds no parameter."""
     if value is None:
         return "NULL"
-    if isinstance(value, bool | int):
+    if isinstance(value, Integral):
         return str(value)
-    if isinstance(value, float):
-        return f"'{value}'::DOUBLE"
+    if isinstance(value, Real):
+        return f"'{float(value)}'::DOUBLE"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(literal, value))}]"
     quoted = "'" + str(value).replace("'", "''") + "'"

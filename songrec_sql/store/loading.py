@@ -19,7 +19,7 @@ MOST_BUCKETS = 1024
 FEWEST_MATCHES = 0.05
 
 
-def take_in(store: Store, listens: str, *, lasting: bool) -> int:
+def take_in(store: Store, listens: str) -> int:
     """Adds the relation `listens`, and the tables staged_tracks and staged_mismatches.
 
     Returns the number of rows in `listens`. The caller saves the store's state afterwards.
@@ -30,12 +30,12 @@ def take_in(store: Store, listens: str, *, lasting: bool) -> int:
     store.run("load/start", **context)
     with engine.step("Reading songs"):
         [(rows,)] = store.run("load/incoming_songs", **context)
-    with engine.step("Reading histories"):
+    with engine.step("Reading histories"), engine.joining_as_written():
         _take_histories(store, listens, math.ceil(rows * BYTES_TO_GATHER / engine.memory_bytes()))
     with engine.step("Naming songs"):
         [(renamed, matched, tracks)] = store.run("load/catalogue", **context)
         store.run("store/song_counts", changes="new_listens", sign=1)
-    if lasting:
+    if store.state.lasting:
         with engine.step("Sorting listens by song"):
             store.run("load/search_words", afresh=renamed > 0)
             ranges = store.run("load/song_ranges", rows=engine.memory_bytes() // BYTES_TO_SORT)
@@ -53,7 +53,7 @@ def take_in(store: Store, listens: str, *, lasting: bool) -> int:
 
 def _take_histories(store: Store, listens: str, buckets: int) -> None:
     folder = Path(tempfile.mkdtemp(dir=store.engine.scratch()))
-    context = {"listens": listens, "play_limit": PLAY_LIMIT}
+    context = {"listens": listens, "play_limit": PLAY_LIMIT, "is_first": not store.state.sizes.songs}
     if buckets > 1:
         store.run("load/buckets", folder=folder, buckets=min(2 * buckets, MOST_BUCKETS), **context)
     for bucket in sorted(folder.iterdir()) if buckets > 1 else [None]:

@@ -32,6 +32,7 @@ class Built:
 @dataclass(frozen=True)
 class State:
     schema: str = field(default_factory=lambda: f"songrec_{os.urandom(4).hex()}")
+    lasting: bool = True
     sql_fingerprint: str = ""
     sizes: Sizes = Sizes()
     subset: str = ""

@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
+
+import duckdb
 
 from songrec_sql import settings
 from songrec_sql.engine import Engine
 from songrec_sql.store.state import FORMAT_VERSION, Sizes, State
-from songrec_sql.templates import fingerprint, render
+from songrec_sql.templates import fingerprint, literal, render
 
 VIEWS = ("model/views", "model/pair_views")
-PRIVATE_MACROS = ("fold", "names", "find_songs", "setting_defaults", "similarity")
-PUBLIC_MACROS = ("recommend", "recommend_from", "recommend_all")
+PRIVATE_MACROS = ("fold", "names", "find_songs", "unknown_names", "setting_defaults", "similarity")
+PUBLIC_MACROS = (
+    "recommend", "recommend_from", "recommend_all", "similar_songs", "explain", "search", "history",
+    "popular", "match_history", "stats", "info",
+)  # fmt: skip
 
 
 class Store:
@@ -23,8 +30,8 @@ class Store:
     @classmethod
     def create(cls, engine: Engine, *, lasting: bool) -> Store:
         """Makes an empty store in the engine's current database."""
-        store = cls(engine, State())
-        store.run("store/tables", lasting=lasting)
+        store = cls(engine, State(lasting=lasting))
+        store.run("store/tables")
         store.run("model/fold")
         return store
 
@@ -33,6 +40,7 @@ class Store:
         return {
             "store": self.state.schema,
             "state": self.state,
+            "format_version": FORMAT_VERSION,
             "measures": settings.MEASURES,
             "setting_ranges": settings.SETTING_RANGES,
             "weightings": settings.WEIGHTINGS,
@@ -45,16 +53,36 @@ class Store:
     def run(self, template: str, /, **context: object) -> list[tuple[Any, ...]]:
         return self.engine.run(template, **self.context(), **context)
 
+    def unknown(self, kind: str, names: Sequence[str]) -> list[str]:
+        """The names that are none of the store's "users", "songs" or "artists"."""
+        query = f"FROM {self.state.schema}.unknown_{kind}({literal(list(names))}) ORDER BY name"
+        return [name for (name,) in self.engine.rows(query)]
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        connection, state = self.engine.connection, self.state
+        connection.begin()
+        try:
+            yield
+            connection.commit()
+        except BaseException:
+            self.state = state
+            connection.interrupt()
+            with suppress(duckdb.Error):  # A failed commit has already rolled back.
+                connection.rollback()
+            raise
+
     def save(self, **changes: Any) -> None:
         """Ends a write: records the new state, and writes the views and macros for it."""
         [sizes] = self.run("store/sizes")
         self.state = replace(
             self.state, sizes=Sizes(*sizes), sql_fingerprint=fingerprint(), **changes
         )
-        self.run("store/save_state", format_version=FORMAT_VERSION)
+        self.run("store/save_state")
         for template in VIEWS:
             self.run(template)
         self.define_macros()
+        self.run("model/comments")
 
     def define_macros(self) -> None:
         for name in PRIVATE_MACROS:

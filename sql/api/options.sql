@@ -13,6 +13,11 @@
     regularization := NULL, weighting := NULL, indexed := false
 {%- endset %}
 
+{% set allows_all_songs -%}
+(artists IS NULL AND exclude_artists IS NULL AND only_songs IS NULL AND exclude_songs IS NULL
+        AND coalesce(min_year, max_year, min_listeners, max_per_artist) IS NULL)
+{%- endset %}
+
 {# The saved model serves only a call that names no part of a model. #}
 {% set uses_saved = "(concat(measure, " ~ setting_ranges | join(", ") ~ ", weighting) = '')"
     if state.default_model else "false" %}

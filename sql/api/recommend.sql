@@ -7,7 +7,7 @@ CREATE OR REPLACE MACRO recommend(
     {{ option.model_parameters }}
 ) AS TABLE
 WITH
-{% include "scoring/one_user.sql" %}
+{% with nobody_when = "fallback IS NOT NULL" %}{% include "scoring/one_user.sql" %}{% endwith %}
 
 
 {% include "scoring/user_plays.sql" %}

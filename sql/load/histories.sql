@@ -31,11 +31,13 @@ SELECT
     coalesce(
         known.user_key,
         (SELECT coalesce(max(user_key), -1) FROM {{ store }}.users)
-            + count(*) FILTER (is_new) OVER (ORDER BY position)
+            + row_number() OVER (PARTITION BY is_new ORDER BY position)
     )::INTEGER AS user_key,
     has_repeats OR NOT is_new AS needs_merging
 FROM incoming_histories AS incoming
-LEFT JOIN {{ store }}.users AS known USING (user_id);
+LEFT JOIN (
+    FROM {{ store }}.users{{ " SEMI JOIN incoming_histories USING (user_id)" if not is_first else " WHERE false" }}
+) AS known USING (user_id);
 
 INSERT INTO {{ store }}.users
 SELECT user_id, user_key FROM incoming_users WHERE is_new ORDER BY user_id;

@@ -32,7 +32,7 @@ filtered_songs AS (
 ),
 
 placed_songs AS MATERIALIZED (
-    SELECT * EXCLUDE (within_cap), count(*) FILTER (within_cap) OVER (ORDER BY popularity_rank) AS place
+    SELECT * EXCLUDE (within_cap), sum(within_cap::INTEGER) OVER (ORDER BY popularity_rank) AS place
     FROM (
         SELECT
             *,
@@ -43,10 +43,5 @@ placed_songs AS MATERIALIZED (
 ),
 
 allowed AS NOT MATERIALIZED (
-    FROM query_table(if(
-        artists IS NULL AND exclude_artists IS NULL AND only_songs IS NULL AND exclude_songs IS NULL
-            AND coalesce(min_year, max_year, min_listeners, max_per_artist) IS NULL,
-        'all_songs',
-        'placed_songs'
-    ))
+    FROM query_table(if({{ option.allows_all_songs }}, 'all_songs', 'placed_songs'))
 ),

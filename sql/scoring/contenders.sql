@@ -6,23 +6,8 @@ candidates AS MATERIALIZED (
     ANTI JOIN hidden USING (user_key, song_key)
 ),
 
-capped_candidates AS (
-    SELECT user_key, unnest(max(at_least, least(coalesce(max_per_artist, n), n)::BIGINT)) AS at_least
-    FROM candidates
-    GROUP BY user_key, artist_group
-),
+{% with at_least = "at_least" %}{% include "scoring/cuts.sql" %}{% endwith %}
 
--- A sum that n songs are sure to reach, less a margin for rounding. NULL if n are not above zero.
-cuts AS MATERIALIZED (
-    SELECT user_key, cut
-    FROM askers
-    LEFT JOIN (
-        SELECT user_key, max(at_least, n::BIGINT)[n::BIGINT] * (1 - 1e-9) - 2e-12 AS cut
-        FROM query_table(if(max_per_artist IS NULL, 'candidates', 'capped_candidates'))
-        WHERE at_least > 0
-        GROUP BY user_key
-    ) USING (user_key)
-),
 
 listed_contenders AS NOT MATERIALIZED (
     SELECT user_key, song_key, listeners, popularity_rank, artist_group, at_least AS total

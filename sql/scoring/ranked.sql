@@ -12,12 +12,7 @@ capped AS (
 ),
 
 ranked AS (
-    SELECT
-        user_key,
-        row_number() OVER (PARTITION BY user_key ORDER BY total DESC, popularity_rank) AS rank,
-        song_key,
-        listeners,
-        total
+    SELECT *, row_number() OVER (PARTITION BY user_key ORDER BY total DESC, popularity_rank) AS rank
     FROM query_table(if(max_per_artist IS NULL, 'rounded', 'capped'))
     QUALIFY rank <= n
 ),

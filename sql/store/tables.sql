@@ -37,7 +37,7 @@ CREATE TABLE {{ store }}.{{ table }} (
 CREATE TABLE {{ store }}.cutoffs (song_key INTEGER, cutoff DOUBLE);
 
 -- Two other arrangements of the rows above. They are worth building only for a lasting store.
-{% if lasting %}
+{% if state.lasting %}
 CREATE TABLE {{ store }}.listens (song_key INTEGER, user_key INTEGER);
 CREATE TABLE {{ store }}.words (word VARCHAR, song_keys INTEGER[]);
 {% else %}

@@ -1,0 +1,3 @@
+from songrec_sql.cli import main
+
+main(prog_name="songrec")

@@ -1,0 +1,10 @@
+"""The `songrec` command: a thin skin on `Recommender`."""
+
+from songrec_sql.cli import asking, changing, exploring
+from songrec_sql.cli.group import main
+
+__all__ = ["main"]
+
+for module in (changing, asking, exploring):
+    for command in module.COMMANDS:
+        main.add_command(command)

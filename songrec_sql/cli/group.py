@@ -1,0 +1,59 @@
+"""What all commands share: notices, progress, signals, error messages and exit codes."""
+
+from __future__ import annotations
+
+import logging
+import os
+import signal
+import sys
+from typing import Any
+
+import click
+
+from songrec_sql import progress
+from songrec_sql.cli.display import Display
+from songrec_sql.errors import OptionError, SongrecError
+from songrec_sql.output import terminal_text
+
+log = logging.getLogger("songrec_sql")
+
+
+class Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        # Looked up each time: while a progress bar shows, sys.stderr prints above it.
+        print(prefix + terminal_text(record.getMessage()), file=sys.stderr)
+
+
+class Songrec(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        log.handlers = [Notices()]
+        log.setLevel(logging.INFO)
+        if sys.stderr.isatty():
+            progress.display.set(Display().show)
+        # Ending as on Ctrl-C removes the temporary files.
+        for name in ("SIGTERM", "SIGHUP"):
+            if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+                signal.signal(getattr(signal, name), signal.default_int_handler)
+        try:
+            return super().invoke(ctx)
+        except SongrecError as error:
+            click.echo(f"Error: {terminal_text(str(error))}", err=True)
+            ctx.exit(2 if isinstance(error, OptionError) else 1)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(130)
+        except BrokenPipeError:
+            # Python flushes stdout once more on its way out.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
+
+
+@click.group(
+    cls=Songrec,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Example: songrec demo",
+)
+@click.version_option(package_name="songrec-sql")
+def main() -> None:
+    """Exact, explained song recommendations from who listened to what."""

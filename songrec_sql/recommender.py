@@ -1,0 +1,226 @@
+"""The Python interface."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, Unpack
+
+from songrec_sql import calls
+from songrec_sql.errors import OptionError
+from songrec_sql.questions import Id, Questions
+from songrec_sql.session import Session
+from songrec_sql.settings import (
+    LoadOptions,
+    Model,
+    ModelOptions,
+    ReadingOptions,
+    ResourceOptions,
+    Resources,
+    StrPath,
+    Subset,
+    take_options,
+)
+from songrec_sql.store import files
+from songrec_sql.store.store import PUBLIC_MACROS, Store
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from songrec_sql.output import Destination
+    from songrec_sql.writes import Batch
+
+Sources: TypeAlias = "StrPath | pd.DataFrame | Iterable[StrPath | pd.DataFrame]"
+
+
+class Recommender(Questions["pd.DataFrame"]):
+    """Answers questions about one set of listens, as DataFrames. Threads may share one."""
+
+    @classmethod
+    def open(cls, db: StrPath, **resources: Unpack[ResourceOptions]) -> Self:
+        """Opens a store, read-only until a method changes it."""
+        with ExitStack() as on_failure:
+            recommender = on_failure.enter_context(cls._at(db, dict(resources)))
+            with recommender._session.reading():
+                on_failure.pop_all()
+        return recommender
+
+    @classmethod
+    def from_files(
+        cls,
+        triplets: Sources,
+        metadata: Sources | None = None,
+        db: StrPath | None = None,
+        **options: Unpack[LoadOptions],
+    ) -> Self:
+        """Reads listens into memory or, given `db`, into a new store there."""
+        from songrec_sql import writes
+
+        remaining: dict[str, Any] = dict(options)
+        opener = partial(files.creating, replace=bool(remaining.pop("replace", False)))
+        batch = _batch(triplets, metadata, remaining, subset=take_options(Subset, remaining))
+        with ExitStack() as on_failure:
+            recommender = on_failure.enter_context(cls._at(db, remaining))
+            recommender._session.source_paths += batch.paths()
+            with recommender._session.writing(opener) as store:
+                writes.add(store, batch)
+            on_failure.pop_all()
+        return recommender
+
+    @classmethod
+    def from_frame(
+        cls,
+        frame: pd.DataFrame,
+        user: str | None = None,
+        song: str | None = None,
+        plays: str | None = None,
+        metadata: Sources | None = None,
+        db: StrPath | None = None,
+        **options: Unpack[LoadOptions],
+    ) -> Self:
+        """Reads listens from a DataFrame. Any column can be the song, a column of titles too."""
+        options.setdefault("user_column", user)
+        options.setdefault("song_column", song)
+        options.setdefault("plays_column", plays)
+        return cls.from_files(frame, metadata, db, **options)
+
+    @classmethod
+    def _at(cls, db: StrPath | None, options: dict[str, Any]) -> Self:
+        resources = take_options(Resources, options, last=True)
+        return cls(Session(None if db is None else Path(db).resolve(), resources))
+
+    def _deliver(self, store: Store, query: str) -> pd.DataFrame:
+        return store.engine.connection.execute(query).df()
+
+    def sql(
+        self, query: str, parameters: Sequence[object] | Mapping[str, object] | None = None
+    ) -> pd.DataFrame:
+        """Runs any SQL against the store's views and macros. `?` and `$name` take `parameters`."""
+        with self._session.reading() as store:
+            return store.engine.connection.execute(query, parameters).df()
+
+    def writing_to(self, output: StrPath | None, format: str | None = None) -> Writer:
+        """The same questions, with the answers streamed to a file or, for None, printed."""
+        from songrec_sql.output import Destination
+
+        session = self._session
+        protected = [*session.source_paths, *([session.path] if session.path else [])]
+        return Writer(session, Destination.choose(Path(output) if output else None, format, protected))
+
+    def showing_sql(self) -> SqlSource:
+        """The same questions, answered with their SQL: the macro's definition, then the call."""
+        return SqlSource(self._session)
+
+    def add(
+        self,
+        triplets: Sources | None = None,
+        metadata: Sources | None = None,
+        *,
+        force: bool = False,
+        **options: Unpack[ReadingOptions],
+    ) -> None:
+        """Takes in more listens or metadata. Listens already taken in are skipped unless forced."""
+        from songrec_sql import writes
+
+        remaining: dict[str, Any] = dict(options)
+        batch = _batch(triplets, metadata, remaining, force=force)
+        if remaining or not (batch.listens or batch.paths() or batch.metadata):
+            raise OptionError(
+                f"There is no option {min(remaining)!r} here."
+                if remaining
+                else "Give listens, metadata or mismatches to add."
+            )
+        with self._session.writing(files.editing) as store:
+            self._session.source_paths += batch.paths()
+            writes.add(store, batch)
+
+    def forget(self, user: Id | Iterable[Id]) -> None:
+        """Removes one or more users for good. An index and weights are built again without them."""
+        from songrec_sql import writes
+
+        users = calls.texts(user)
+        with self._session.reading() as store:
+            writes.check_forgettable(store, users)
+        with self._session.writing(partial(files.rewriting, scrub=True)) as store:
+            writes.forget(store, users, self._session.path)
+
+    def index(
+        self, k: int | None = None, *, scheduler: str | None = None, **model: Unpack[ModelOptions]
+    ) -> None:
+        """Stores each song's k most similar songs or, for EASE, learns and stores its weights.
+
+        With no options, builds again what the store has, or else 100 neighbours by its model.
+        """
+        from songrec_sql.bulk import indexing
+
+        remaining: dict[str, Any] = dict(model)
+        chosen = Model.chosen(remaining)
+        take_options(Model, {k: v for k, v in remaining.items() if v is not None}, last=True)
+        with self._session.writing(files.rewriting) as store:
+            indexing.update(store, self._session.path, chosen, k, scheduler)
+        indexing.discard_parts(self._session.path)
+
+    def close(self) -> None:
+        self._session.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class Writer(Questions[None]):
+    """Answers questions into a file, in bounded memory. The file appears whole or not at all."""
+
+    def __init__(self, session: Session, destination: Destination) -> None:
+        super().__init__(session)
+        self._destination = destination
+
+    def _deliver(self, store: Store, query: str) -> None:
+        from songrec_sql.output import write
+
+        write(store.engine.connection, query, self._destination, store.engine.scratch)
+
+    def sql(self, query: str, *, write: bool = False) -> None:
+        """Runs SQL and writes the last statement's rows. With `write`, it may change the store."""
+        session = self._session
+        with session.writing(files.editing) if write else session.reading() as store:
+            statements = store.engine.connection.extract_statements(query)
+            if not statements:
+                raise OptionError("The query is empty.")
+            with store.transaction() if write else ExitStack():
+                self._deliver(store, query)
+
+
+class SqlSource(Questions[str]):
+    """Answers questions with a script that a DuckDB shell on the store can run."""
+
+    def _deliver(self, store: Store, query: str) -> str:
+        macro = query.removeprefix("FROM ").partition("(")[0]
+        if macro not in PUBLIC_MACROS:
+            raise OptionError("This question takes many queries, so it has no one SQL to show.")
+        definition = store.render(f"api/{macro}").replace("REPLACE MACRO", "REPLACE TEMP MACRO")
+        return f"{definition.strip()}\n\n{query};"
+
+
+def _batch(
+    triplets: Sources | None, metadata: Sources | None, options: dict[str, Any], **rest: Any
+) -> Batch:
+    """Takes the options that are about reading out of `options`."""
+    from songrec_sql.inputs import ReadOptions
+    from songrec_sql.writes import Batch
+
+    mismatches = options.pop("mismatches", None)
+    reading = take_options(ReadOptions, options)
+    return Batch(_several(triplets), _several(metadata), mismatches, reading, **rest)
+
+
+def _several(sources: Any) -> list[Any]:
+    if sources is None:
+        return []
+    is_one = isinstance(sources, str | os.PathLike) or hasattr(sources, "columns")
+    return [sources] if is_one else list(sources)

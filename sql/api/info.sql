@@ -1,0 +1,14 @@
+-- What the store holds: one row per fact.
+CREATE OR REPLACE MACRO info() AS TABLE
+FROM (VALUES
+    ('users', (SELECT count(*) FROM {{ store }}.users)::VARCHAR),
+    ('songs', (SELECT count(*) FROM {{ store }}.song_counts)::VARCHAR),
+    ('listens', (SELECT sum(listeners) FROM {{ store }}.song_counts)::VARCHAR),
+    ('plays', (SELECT sum(list_sum(play_counts)) FROM {{ store }}.histories)::VARCHAR),
+    ('songs_with_title', (SELECT count(title) FROM {{ store }}.catalogue)::VARCHAR),
+    ('subset', {{ (state.subset or "none") | literal }}),
+    ('default_model', {{ (state.default_model or "jaccard") | string | literal }}),
+    ('index', {{ (state.describe_index() or "none") | literal }}),
+    ('weights', {{ (state.describe_weights() or "none") | literal }}),
+    ('format_version', '{{ format_version }}')
+) AS facts (name, value);

@@ -1,0 +1,62 @@
+-- Songs whose artist and title have every word of the text, in any order: one row per song, better
+-- matches first, then more listeners. Case, accents and punctuation do not count.
+CREATE OR REPLACE MACRO search(text, n := 10) AS TABLE
+WITH typed AS MATERIALIZED (
+    SELECT DISTINCT unnest(string_split({{ store }}.fold(text::VARCHAR), ' ')) AS typed_word
+),
+
+-- One row per typed word and word of the catalogue that it may stand for.
+matching_words AS (
+    SELECT
+        typed_word,
+        song_keys,
+        CASE
+            WHEN word = typed_word THEN 0
+            WHEN starts_with(word, typed_word) THEN 1
+            -- Chinese, Japanese and Thai put no spaces between words.
+            WHEN contains(word, typed_word) AND strlen(typed_word) >= 3 * length(typed_word) THEN 1
+            WHEN length(typed_word) < 4 OR abs(length(word) - length(typed_word)) > 1 THEN NULL
+            -- The distance counts bytes, and a wrong letter can be as many as the word's are wide.
+            WHEN damerau_levenshtein(word, typed_word)
+                <= strlen(typed_word) // length(typed_word) THEN 3
+        END AS fault
+    FROM {{ store }}.words
+    CROSS JOIN typed
+    WHERE fault IS NOT NULL
+),
+
+word_faults AS (
+    SELECT song_key, typed_word, min(fault) AS fault
+    FROM (SELECT unnest(song_keys) AS song_key, typed_word, fault FROM matching_words)
+    GROUP BY song_key, typed_word
+),
+
+matching_songs AS (
+    SELECT song_key, sum(fault) AS faults
+    FROM word_faults
+    GROUP BY song_key
+    HAVING count(*) = (SELECT count(*) FROM typed)
+),
+
+answer AS (
+    SELECT song_id, title, artist, release, year, listeners
+    FROM {{ store }}.catalogue
+    JOIN matching_songs USING (song_key)
+    JOIN {{ store }}.song_counts USING (song_key)
+    ORDER BY
+        faults,
+        -- The text is the whole title, the whole artist, or both: better than being a part.
+        NOT list_contains(
+            [title_key, artist_key, artist_key || ' ' || title_key, title_key || ' ' || artist_key],
+            {{ store }}.fold(text::VARCHAR)
+        ),
+        popularity_rank
+    LIMIT n
+)
+
+FROM query_table(CASE
+{% include "api/check_n.sql" %}
+
+    WHEN {{ store }}.fold(text::VARCHAR) IS NULL THEN error('Bad option: the search text is empty.')
+    ELSE 'answer'
+END);
