@@ -118,7 +118,8 @@ def _is_database(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         start = file.read(16)
-    return start == b"SQLite format 3\0" or (start[8:12] == b"DUCK" and start[13:] == b"\0\0\0")
+    # A binary version number follows DUCK, which tells it from text with that word.
+    return start == b"SQLite format 3\0" or (start[8:12] == b"DUCK" and b"\0" in start[12:])
 
 
 def _refuse_unwritable(path: Path) -> None:

@@ -37,8 +37,8 @@ class Result:
     @cached_property
     def columns(self) -> dict[str, str]:
         """Each column's type by name, from the plan alone. A repeated name gets a number."""
-        relation = self.connection.sql(self.sql("select", values="*"))
-        return dict(zip(relation.columns, map(str, relation.types), strict=True))
+        described = self.connection.execute(self.sql("describe")).fetchall()
+        return {name: type for name, type, *_ in described}
 
     def sql(self, template: str, /, **parts: str) -> str:
         """A query over these rows."""

@@ -98,7 +98,7 @@ def test_an_unwritable_place_fails_early(tmp_path, monkeypatch, locked):
 @pytest.mark.parametrize("format", ["csv", "json", "parquet", "xspf"])
 def test_a_late_failure_leaves_the_old_file_and_nothing_else(saved, tmp_path, format):
     (tmp_path / "old").write_text("kept")
-    # While streaming, DuckDB 2.0 now and then reports only that its other threads were stopped.
+    # While streaming, DuckDB now and then reports only that its other threads were stopped.
     with pytest.raises(duckdb.Error, match=r"late|Interrupted"):
         saved(FAILS_LATE, format, "old")
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"old": "kept"}

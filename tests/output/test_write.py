@@ -68,10 +68,10 @@ def test_any_statement_with_rows(printed, connection, format, statement, expecte
 
 @pytest.mark.parametrize("format", ["table", "csv", "jsonl", "parquet"])
 def test_every_type(saved, format):
-    # Parquet has no negative intervals, and its decimals end at 38 digits.
-    left_out = "EXCLUDE (hugeint, uhugeint, interval)" if format == "parquet" else ""
-    path = saved(f"SELECT * {left_out} FROM test_all_types()", format)
-    assert b"ffffffff" in path.read_bytes() or format == "parquet"
+    # Parquet has no negative intervals or empty structs, and its decimals end at 38 digits.
+    left_out = ["hugeint", "uhugeint", "interval", "empty_struct"] if format == "parquet" else ["-"]
+    path = saved(f"SELECT COLUMNS(lambda c: c NOT IN {left_out}) FROM test_all_types()", format)
+    assert (b"PAR1" if format == "parquet" else b"ffffffff") in path.read_bytes()
     if format == "jsonl":
         rows = [json.loads(line, parse_constant=pytest.fail) for line in path.open()]
         assert [row["hugeint"] for row in rows] == [-(2**127), 2**127 - 1, None]
