@@ -24,6 +24,14 @@ DETAILS: dict[str, Ranks] = {
 _TRACK_KEY: Ranks = ("id", "trackid", "itemid", "sid", "artistid", "item", "song")
 _TRACK_TITLE: Ranks = (*DETAILS["title"], "name", "song", "track")
 _HISTORY_TITLE: Ranks = (*DETAILS["title"], "track", "song", "name")
+_UNIQUE_TRACKS = {
+    "track_id": 0,
+    "song_id": 1,
+    "artist": 2,
+    "title": 3,
+    "release": None,
+    "year": None,
+}
 
 # 1973 as a Unix time, and far more plays than fit in a life.
 _LEAST_TIME = 100_000_000
@@ -54,7 +62,8 @@ def listen_columns(table: Table, options: ReadOptions) -> Columns:
             if len(matches) > 1:
                 rivals = " or ".join(label(table, position) for position in matches)
                 raise _unclear(table, f"the {role.removesuffix('_id')} could be {rivals}", role)
-            found.update({role: position for position in matches})
+            if matches:
+                found[role] = matches[0]
     if missing := [role for role in ("user_id", "song_id") if role not in found]:
         roles = " or the ".join(role.removesuffix("_id") for role in missing)
         also = ["plays"] if len(missing) == 2 and "plays" not in found else []
@@ -76,8 +85,8 @@ def track_columns(table: Table, options: ReadOptions, listens_key: str | None) -
     if table.header is None:
         rows = table.sample
         is_msd = "<SEP>" in table.format or all(row[0].startswith("TR") for row in rows)
-        if rows and len(rows[0]) == 4 and is_msd:  # unique_tracks.txt
-            return dict.fromkeys(DETAILS) | {"track_id": 0, "song_id": 1, "artist": 2, "title": 3}
+        if rows and len(rows[0]) == 4 and is_msd:
+            return _UNIQUE_TRACKS
         raise InputError(
             f"{table.name}: has no header, so its columns are unclear: {_listing(table)}. "
             "Add a first line that names them, such as song_id, title, artist, release, year."
@@ -153,9 +162,11 @@ def _find(table: Table, role: str, column: str) -> int:
 
 def _by_position(table: Table, found: dict[str, int]) -> Columns:
     """With no header, the columns are the user, the song and perhaps a count, in that order."""
-    filled = [at for at in range(_width(table)) if any(row[at].strip() for row in table.sample)]
-    if len(filled) < 2:
-        filled = list(range(_width(table)))
+    filled = list(range(_width(table)))
+    firsts = [row[0] for row in table.sample]
+    is_index = len(firsts) > 1 and firsts == list(map(str, range(len(firsts))))
+    if len(filled) == 4 and (is_index or not any(firsts)):
+        filled.remove(0)  # A pandas index, or a spreadsheet's empty margin.
     free = [at for at in filled if at not in found.values()]
     missing = [role for role in ("user_id", "song_id") if role not in found]
     if len(free) < len(missing):
@@ -190,7 +201,7 @@ def _listing(table: Table) -> str:
 
 
 def _unclear(table: Table, cause: str, *roles: str) -> InputError:
-    flags = " and ".join((_FLAGS if table.paths else _ARGUMENTS)[role] for role in roles)
+    flags = ", ".join((_FLAGS if table.paths else _ARGUMENTS)[role] for role in roles)
     message = f"{table.name}: {cause}. The columns are {_listing(table)}. "
     message += f"Choose by name or number with {flags}."
     if _width(table) > 30:

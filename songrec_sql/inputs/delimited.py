@@ -16,7 +16,7 @@ import duckdb
 
 from songrec_sql.errors import InputError
 from songrec_sql.inputs.files import BLOCK_BYTES, File, is_utf8, new_path, reading, refuse_binary
-from songrec_sql.inputs.layout import Layout, detect_layout, filled_width
+from songrec_sql.inputs.layout import Layout, detect_layout, filled_width, is_blank
 from songrec_sql.inputs.options import Scratch
 from songrec_sql.inputs.table import BadRows, Columns, Table, is_read_error, shown
 from songrec_sql.templates import render
@@ -38,7 +38,7 @@ def read_layout(file: File, encoding: str, names: Collection[str]) -> Layout | N
         while filled < SAMPLE_LINES and (line := text.readline(MAX_LINE + 1)):
             lines.append(refuse_binary(file.name, line.removesuffix("\n"), encoding))
             _refuse_long(file.name, len(lines), lines[-1])
-            filled += bool(line.strip(' \t\n,;"\x1a'))
+            filled += not is_blank(lines[-1])
     return detect_layout(lines, names)
 
 
@@ -50,17 +50,19 @@ class DelimitedTable(Table):
         self.header, self.sample, self.quoted = layout.header, layout.sample, layout.dialect.quoted
         self._file, self._layout, self._encoding, self._scratch = file, layout, encoding, scratch
         self._copy: Path | None = None
-        self._is_tidy = False
         sampled = sum(len(layout.dialect.separator.join(row)) + 1 for row in layout.sample)
         self.row_hint = file.path.stat().st_size * len(layout.sample) // max(sampled, 1)
 
-    def scan(self, connection: DuckDBPyConnection, columns: Columns) -> str:
-        if not (self._copy or self._is_tidy):
-            dialect = self._layout.dialect
-            plain = is_utf8(self._encoding) and len(dialect.separator) == 1 and not dialect.padded
-            self._is_tidy = plain and self._passes_trial(connection)
-            if not self._is_tidy:
+    def prepare(self, connection: DuckDBPyConnection, *, thorough: bool) -> None:
+        layout, dialect = self._layout, self._layout.dialect
+        is_plain = is_utf8(self._encoding) and len(dialect.separator) == 1 and not dialect.padded
+        # DuckDB's `skip` can swallow rows, so in place the header is read, as a filler row.
+        has_plain_top = not layout.title_lines and '"' not in "".join(layout.header or ())
+        with reading(self.name):
+            if not (is_plain and has_plain_top and self._passes_trial(connection, thorough)):
                 self.make_exact()
+
+    def scan(self, connection: DuckDBPyConnection, columns: Columns) -> str:
         return self._scan(self._copy or self._file.path, columns)
 
     def number_of(self, row: int) -> int:
@@ -85,7 +87,6 @@ class DelimitedTable(Table):
             path=path,
             separator=_copy_separator(layout) if is_copy else layout.dialect.separator,
             quote='"' if is_copy or self.quoted else "",
-            skip=0 if is_copy else layout.skipped_lines,
             # In a copy, the limit has been checked in characters, before quotes were doubled.
             max_line=MAX_LINE * 8 if is_copy else MAX_LINE,
             width=layout.width,
@@ -93,9 +94,9 @@ class DelimitedTable(Table):
             columns=columns,
         )
 
-    def _passes_trial(self, connection: DuckDBPyConnection) -> bool:
+    def _passes_trial(self, connection: DuckDBPyConnection, thorough: bool) -> bool:
         path = self._file.path
-        if path.stat().st_size > TRIAL_BYTES:
+        if not thorough and path.stat().st_size > TRIAL_BYTES:
             with path.open("rb") as stream:
                 head = stream.read(BLOCK_BYTES).rpartition(b"\n")[0]
                 stream.seek(-BLOCK_BYTES, os.SEEK_END)

@@ -69,13 +69,10 @@ def reading(name: str) -> Iterator[None]:
         raise InputError(f"{name}: cannot be read: {error.strerror or error}.") from None
 
 
-def read_text(location: Location, encoding: str) -> str:
-    """The whole of a small text file."""
-    name = display_name(location)
-    with reading(name):
-        content = sys.stdin.buffer.read() if location == "-" else Path(location).read_bytes()
-    with decoded(name, io.BytesIO(content), encoding) as text:
-        return refuse_binary(name, text.read(), encoding)
+def read_bytes(location: Location) -> bytes:
+    """The whole of a small file, pipe or standard input."""
+    with reading(display_name(location)):
+        return sys.stdin.buffer.read() if location == "-" else Path(location).read_bytes()
 
 
 def local_file(location: Location, scratch: Scratch) -> File:

@@ -114,7 +114,7 @@ def _as_table(file: File, encoding: str, scratch: Scratch) -> tuple[DelimitedTab
 def _table_plays(
     connection: DuckDBPyConnection, table: DelimitedTable, columns: Columns
 ) -> Counter[Entry]:
-    table.make_exact()
+    table.prepare(connection, thorough=True)
     if table.malformed.count:
         line, cause = table.malformed.examples[0]
         raise InputError(f"{table.name}, line {line}: {cause}. Fix or remove the line.")

@@ -55,11 +55,12 @@ class Layout:
     skipped_lines: int
     """The lines above the first row, the header among them."""
     title_lines: int
+    """How many of those are neither blank nor the header."""
     sample: list[list[str]]
 
     def describe(self) -> str:
         header = "with a header" if self.header else "with no header"
-        title = f" below {self.title_lines} title line(s)" if self.title_lines else ""
+        title = f", skipping {self.title_lines} title line(s)" if self.title_lines else ""
         return f"{SEPARATORS[self.dialect.separator]}-separated text {header}{title}"
 
 
@@ -70,6 +71,10 @@ def normal_name(name: str) -> str:
 
 def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
+
+
+def is_blank(line: str) -> bool:
+    return not line.strip(' \t,;"\x1a')
 
 
 def filled_width(cells: Sequence[str]) -> int:
@@ -85,7 +90,7 @@ def detect_layout(lines: Sequence[str], names: Collection[str]) -> Layout | None
 
     `names` are the normal names by which a header is known.
     """
-    filled = [(n, line) for n, line in enumerate(lines) if line.strip(' \t,;"\x1a')]
+    filled = [(n, line) for n, line in enumerate(lines) if not is_blank(line)]
     if not filled:
         return None
     separator, top = _find_header(filled, names)
@@ -98,11 +103,11 @@ def detect_layout(lines: Sequence[str], names: Collection[str]) -> Layout | None
     rows = [dialect.split(line) for line in body]
     skipped = filled[top][0]
     header = None
-    if has_header or _is_header(rows[0], names, 1) or _stands_out(rows):
-        header, skipped = [cell.strip() for cell in rows.pop(0)], skipped + 1
+    if has_header or _stands_out(rows, names):
+        header, skipped = rows.pop(0), skipped + 1
     width = _width(header, rows)
     if header and header[:width] in (["0", "1"], ["0", "1", "2"]):
-        header = None  # What pandas writes for columns that have no names.
+        header, top = None, top + 1  # What pandas writes for columns that have no names.
     sample = [row[:width] for row in rows if len(row) >= width]
     return Layout(dialect, header and header[:width], width, skipped, top, sample)
 
@@ -111,12 +116,12 @@ def _find_header(filled: list[tuple[int, str]], names: Collection[str]) -> tuple
     """The separator and place of the first line that names two columns and has no data above."""
     lines = [line for _, line in filled[: _MOST_TITLE_LINES + 1]]
     for at, line in enumerate(lines):
-        # A sentence such as "plays by user and song" is no header of space-separated columns.
         for separator in SEPARATORS:
             dialect = Dialect(separator, quoted=separator != "<SEP>")
             cells = dialect.split(line)
-            if not _is_header(cells, names, 2):
+            if not _is_header(cells, names):
                 continue
+            # A title such as "plays by user and song" is no header of space-separated columns.
             if separator == " " and _common_separator(lines[at + 1 :] or [line]) != " ":
                 continue
             if not any(_is_like_data(dialect.split(above), cells) for above in lines[:at]):
@@ -124,9 +129,9 @@ def _find_header(filled: list[tuple[int, str]], names: Collection[str]) -> tuple
     return None, 0
 
 
-def _is_header(cells: list[str], names: Collection[str], needed: int) -> bool:
-    known = sum(normal_name(cell) in names for cell in cells)
-    return known > needed or (known == needed and not any(map(is_number, cells)))
+def _is_header(cells: list[str], names: Collection[str]) -> bool:
+    is_triplet = len(cells) <= 3 and any(map(is_number, cells))
+    return sum(normal_name(cell) in names for cell in cells) > 1 and not is_triplet
 
 
 def _is_like_data(cells: list[str], header: list[str]) -> bool:
@@ -135,10 +140,13 @@ def _is_like_data(cells: list[str], header: list[str]) -> bool:
     return len(values) == sum(bool(name.strip()) for name in header) and not is_prose
 
 
-def _stands_out(rows: list[list[str]]) -> bool:
-    """Whether the first row is a header of unknown names: unlike the rest, it has no digit."""
+def _stands_out(rows: list[list[str]], names: Collection[str]) -> bool:
+    """Whether the first row is a header: it has a known name, or it alone has no digit."""
     first, rest = rows[0], [row for row in rows[1:] if len(row) == len(rows[0])]
-    if not rest:
+    if any(normal_name(cell) in names for cell in first):
+        has_ids = len(first) > 2 and all(re.search(r"\d", cell) for cell in first[:2])
+        return not has_ids and not any(map(is_number, first[:3]))
+    if not rest or not all(first[1:]):
         return False
     if first in (["0", "1"], ["0", "1", "2"]):
         return not any(is_number(row[0]) for row in rest)

@@ -27,7 +27,7 @@ from songrec_sql.templates import render
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-MAX_PLAYS = 10**12
+MAX_PLAYS = 2**31 - 1
 
 _CAUSES = {
     "no values": "there is no user and no song, or the row cannot be parsed",
@@ -50,10 +50,12 @@ class ListensTable:
     columns: Columns
 
     def checked(self, connection: DuckDBPyConnection, *, numbered: bool = False) -> str:
+        plays = self.columns["plays"]
         return render(
             "staging/checked_listens",
             scan=self.table.scan(connection, self.columns),
-            has_plays=self.columns["plays"] is not None,
+            has_plays=plays is not None,
+            decimal_commas=plays is not None and any("," in r[plays] for r in self.table.sample),
             quoted=self.table.quoted,
             max_plays=MAX_PLAYS,
             numbered=numbered,
@@ -77,7 +79,8 @@ class ListensTable:
 
     def _problems(self, cursor: DuckDBPyConnection, *, numbered: bool) -> BadRows:
         checked = self.checked(cursor, numbered=numbered)
-        query = render("staging/bad_listens", checked=checked, examples=EXAMPLES)
+        quoted = self.table.quoted
+        query = render("staging/bad_listens", checked=checked, quoted=quoted, examples=EXAMPLES)
         [(count, first)] = cursor.execute(query).fetchall()
         examples = [
             (self.table.number_of(row), _CAUSES[problem].format(plays=shown(plays or "")))
@@ -144,13 +147,12 @@ def stage_listens(
 
 def _prepare(connection: DuckDBPyConnection, part: ListensTable, options: ReadOptions) -> str:
     table = part.table
-    log_note = "" if part.columns["plays"] is not None else "; each row is one play"
-    log.info("%s%s", describe(table, part.columns), log_note)
-    query = part.checked(connection)
+    as_log = "; each row is one play" if part.columns["plays"] is None else ""
+    log.info("%s%s", describe(table, part.columns), as_log)
+    table.prepare(connection, thorough=False)
     if options.skip_bad_rows or table.malformed.count:
         table.report(part.bad_rows(connection), options.skip_bad_rows)
-        return part.checked(connection)
-    return query
+    return part.checked(connection)
 
 
 def _blame(

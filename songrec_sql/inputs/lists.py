@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import io
 import json
 import re
 from typing import TYPE_CHECKING
 
 from songrec_sql.errors import InputError
-from songrec_sql.inputs.files import display_name, read_text
+from songrec_sql.inputs.files import decoded, display_name, read_bytes, refuse_binary
 from songrec_sql.inputs.options import Location, log
 from songrec_sql.inputs.table import shown
 from songrec_sql.templates import render
@@ -27,15 +28,17 @@ def filled_lines(text: str) -> list[tuple[int, str]]:
 
 def read_ids(path: Location, encoding: str = "utf-8") -> list[str]:
     """The ids or names in a file that has one to a line, in order."""
-    return [line for _, line in filled_lines(read_text(path, encoding))]
+    name = display_name(path)
+    with decoded(name, io.BytesIO(read_bytes(path)), encoding) as text:
+        return [line for _, line in filled_lines(refuse_binary(name, text.read(), encoding))]
 
 
 def stage_mismatches(connection: DuckDBPyConnection, path: Location | None) -> None:
     """Makes the temporary table `staged_mismatches(song_id, track_id)` from sid_mismatches.txt."""
     pairs = []
     if path is not None:
-        # Only the ids are read, and they are ASCII; Latin-1 takes any bytes in the titles.
-        text = read_text(path, "latin-1").removeprefix("\xef\xbb\xbf")
+        # Only the ids are read, and they are ASCII, so the titles may be in any encoding.
+        text = read_bytes(path).decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
         for number, line in filled_lines(text):
             if not (match := _MISMATCH.match(line)):
                 raise InputError(

@@ -54,9 +54,12 @@ class SqliteTable(Table):
         if _load_extension(connection):
             log.debug("%s: attached with DuckDB's sqlite extension", self.name)
             catalog = f"staged_sqlite_{os.urandom(8).hex()}"
-            connection.execute(render("staging/sqlite_attach", path=self.paths[0], catalog=catalog))
+            # On its own cursor, to stay out of any transaction of the caller's.
+            with connection.cursor() as cursor:
+                cursor.execute(render("staging/sqlite_attach", path=self.paths[0], catalog=catalog))
             self._catalog = catalog
-            rows = render("staging/read_sqlite", catalog=catalog, table=self._table)
+            connection.execute("SET sqlite_all_varchar = true")  # Any cell may hold any type.
+            rows = render("staging/read_sqlite", catalog=catalog, table=self._table, columns=wanted)
         else:
             log.debug("%s: read with Python's sqlite3; DuckDB has no sqlite extension", self.name)
             rows = render("staging/read_sqlite_export", path=self._export(wanted), columns=wanted)
@@ -65,8 +68,10 @@ class SqliteTable(Table):
 
     def release(self, connection: DuckDBPyConnection) -> None:
         if self._catalog:
-            connection.execute(render("staging/sqlite_detach", catalog=self._catalog))
+            with connection.cursor() as cursor:
+                cursor.execute(render("staging/sqlite_detach", catalog=self._catalog))
             self._catalog = None
+            connection.execute("RESET sqlite_all_varchar")
 
     def _export(self, columns: list[str]) -> Path:
         path = new_path(self._scratch)
@@ -76,7 +81,8 @@ class SqliteTable(Table):
             rows = database.execute(query)
             while batch := rows.fetchmany(10_000):
                 lines = b"\n".join([line for (line,) in batch]) + b"\n"
-                export.write(lines.decode(errors="replace").encode())
+                # Bytes that are not UTF-8 become ?, as they do in read_sqlite.sql.
+                export.write(lines.decode(errors="surrogateescape").encode(errors="replace"))
         return path
 
     @contextmanager

@@ -64,6 +64,9 @@ class Table(ABC):
         Every column is text, but for `plays`, which keeps a numeric type if it has one.
         """
 
+    def prepare(self, connection: DuckDBPyConnection, *, thorough: bool) -> None:  # noqa: B027
+        """Gets ready for `scan`, which may still fail inside a large file unless `thorough`."""
+
     def make_exact(self) -> None:  # noqa: B027
         """Spares no time so that `malformed` is complete and `number_of` is right."""
 

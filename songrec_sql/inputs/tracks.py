@@ -49,7 +49,7 @@ def _read_metadata(
     connection: DuckDBPyConnection, table: Table, columns: Columns, number: int, skip: bool
 ) -> None:
     try:
-        table.make_exact()
+        table.prepare(connection, thorough=True)
         table.report(table.malformed, skip)
         _insert(connection, table, columns, number, from_listens=False)
     except duckdb.Error as error:

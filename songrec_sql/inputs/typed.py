@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 import re
 import shutil
@@ -58,7 +59,8 @@ class JsonTable(Table):
         self.name, self.paths, self._path = file.name, [file.path], file.path
         with file.text(encoding) as text:
             head = text.read(BLOCK_BYTES)
-            if not is_utf8(encoding) or file.start().startswith(b"\xef\xbb\xbf"):
+            has_mark = file.start().startswith(codecs.BOM_UTF8)
+            if has_mark or not is_utf8(encoding) or text.newlines == "\r":
                 self._path = new_path(scratch)
                 with self._path.open("w", encoding="utf-8") as copy:
                     copy.write(head)
@@ -68,6 +70,8 @@ class JsonTable(Table):
         self.row_hint = self._path.stat().st_size * head.count("{") // len(head)
         keys = render("staging/json_keys", path=self._path, is_array=self._is_array)
         self.header = [key for (key,) in connection.execute(keys).fetchall()]
+        if not self.header:
+            raise InputError(f"{self.name}: is not valid JSON Lines. Write one object to a line.")
 
     def scan(self, connection: DuckDBPyConnection, columns: Columns) -> str:
         keys = self.header or ()

@@ -1,5 +1,6 @@
--- One row per row of one input, with its play count and, if it is bad, its problem.
--- Blank rows and repeated headers have no problem and a count of 0, which is no listen.
+-- One row per row of one input. `is_listen` is NULL for a bad row, and false for a row that is
+-- rightly no listen: a count of 0, a blank row or a repeated header.
+{% from "staging/values.sql" import is_filled %}
 WITH counted AS (
     SELECT
         user_id,
@@ -7,25 +8,18 @@ WITH counted AS (
         plays,
         is_filler,
         {{ "row_number() OVER ()" if numbered else "0" }} AS row_number,
-{% if has_plays %}
-        -- Not as an integer, since that cast would round 1.5.
+{% if decimal_commas %}
+        -- 3,0 is 3; but 3,000 could be either, so it stays unread.
+        try_cast(regexp_replace(plays, ',00?$', '') AS DOUBLE) AS amount
+{% elif has_plays %}
+        -- Not an integer, since that cast would round 1.5.
         try_cast(plays AS DOUBLE) AS amount
 {% else %}
-        1::DOUBLE AS amount
+        1 AS amount
 {% endif %}
     FROM (
 {{ scan }}
     )
-),
-
-reread AS (
-    SELECT
-        * REPLACE (
-            -- 3,0 is how a spreadsheet with decimal commas writes 3; but 3,000 could be either.
-            coalesce(amount, try_cast(regexp_replace(plays::VARCHAR, ',00?$', '') AS DOUBLE))
-                AS amount
-        )
-    FROM counted
 )
 
 SELECT
@@ -33,21 +27,17 @@ SELECT
     song_id,
     plays,
     row_number,
-    CASE WHEN is_filler THEN 0 ELSE amount END AS amount,
+    amount,
     CASE
-        WHEN is_filler THEN NULL
+        WHEN NOT is_filler
+            AND {{ is_filled("user_id") }}
+            AND {{ is_filled("song_id") }}
 {% if quoted %}
-        WHEN contains(user_id, chr(10)) OR contains(song_id, chr(10)) THEN 'line break'
+            -- Two stray quotes can join some lines into one id.
+            AND NOT contains(user_id, chr(10)) AND NOT contains(song_id, chr(10))
 {% endif %}
-        -- The quick way out: text from '!' up is not blank.
-        WHEN user_id >= '!' AND song_id >= '!'
-            AND amount BETWEEN 0 AND {{ max_plays }} AND amount = trunc(amount) THEN NULL
-        WHEN user_id IS NULL AND song_id IS NULL THEN 'no values'
-        WHEN coalesce(trim(user_id), '') = '' THEN 'no user'
-        WHEN coalesce(trim(song_id), '') = '' THEN 'no song'
-        WHEN amount IS NULL AND coalesce(trim(plays::VARCHAR), '') = '' THEN 'no count'
-        WHEN amount IS NULL OR isnan(amount) OR amount <> trunc(amount) THEN 'unreadable'
-        WHEN amount < 0 THEN 'negative'
-        WHEN amount > {{ max_plays }} THEN 'too large'
-    END AS problem
-FROM reread
+            AND amount BETWEEN 0 AND {{ max_plays }} AND amount = trunc(amount)
+            THEN amount > 0
+        WHEN is_filler THEN false
+    END AS is_listen
+FROM counted

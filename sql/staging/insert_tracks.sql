@@ -1,4 +1,5 @@
 -- Adds one row per row of a metadata input, or per distinct description in a listens input.
+{% from "staging/values.sql" import is_filled %}
 {% macro text(column) -%}
     CASE
 {% if bare_quotes %}
@@ -6,7 +7,7 @@
         WHEN starts_with({{ column }}, '"') AND regexp_full_match({{ column }}, '"([^"]*"")+[^"]*"')
             THEN replace({{ column }}[2:-2], '""', '"')
 {% endif %}
-        WHEN {{ column }} >= '!' OR trim({{ column }}) <> '' THEN {{ column }}
+        WHEN {{ is_filled(column) }} THEN {{ column }}
     END
 {%- endmacro %}
 INSERT INTO temp.staged_tracks
@@ -20,7 +21,7 @@ WITH described AS (
 
 tracks AS (
     SELECT
-        CASE WHEN song_id >= '!' OR trim(song_id) <> '' THEN song_id END AS song_id,
+        CASE WHEN {{ is_filled("song_id") }} THEN song_id END AS song_id,
         nullif(track_id, '') AS track_id,
         {{ text("title") }} AS title,
         {{ text("artist") }} AS artist,

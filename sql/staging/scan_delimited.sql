@@ -1,6 +1,6 @@
 -- One row per row of a separated text file, with the wanted columns as text.
 -- Nothing is left to auto-detection, which turns 007 into 7 and joins rows at a stray quote.
-{% set key = columns.values() | reject("none") | first %}
+{% set key = columns.values() | reject("none") | max %}
 SELECT
 {% for name, position in columns.items() %}
     {{ "NULL::VARCHAR" if position is none else "column_" ~ position }} AS {{ name | identifier }},
@@ -10,12 +10,11 @@ SELECT
         WHEN column_{{ key }} >= '!'
             {{- " AND column_%d <> %s" % (key, header[key] | literal) if header }} THEN false
 {% if header %}
-        -- Files joined end to end repeat their header.
-        WHEN true
+        -- The header, which files joined end to end repeat, perhaps after a byte-order mark.
+        WHEN coalesce(column_0, '') IN {{ [header[0], "\ufeff" ~ header[0]] | literal }}
 {% for name in header[1:] %}
-            AND trim(coalesce(column_{{ loop.index }}, '')) = {{ name | literal }}
+            AND coalesce(column_{{ loop.index }}, '') = {{ name | literal }}
 {% endfor %}
-            AND trim(coalesce(column_0, ''), ' ' || chr(65279)) = {{ header[0] | literal }}
             THEN true
 {% endif %}
         ELSE trim(concat(
@@ -29,7 +28,6 @@ FROM read_csv(
     auto_detect = false,
     strict_mode = true,
     header = false,
-    skip = {{ skip }},
     delim = {{ separator | literal }},
     quote = {{ quote | literal }},
     escape = {{ quote | literal }},

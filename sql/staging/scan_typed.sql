@@ -7,7 +7,7 @@ SELECT
     NULL::VARCHAR
 {% else %}
 {% set column, type = fields[position][0] | identifier, fields[position][1] %}
-{% if name == "plays" and ("INT" in type and type != "INTERVAL" or type in ("FLOAT", "DOUBLE", "BOOLEAN")) %}
+{% if name == "plays" and type.endswith(("INT", "INTEGER", "FLOAT", "DOUBLE", "BOOLEAN")) %}
     input.{{ column }}
 {% elif type in ("FLOAT", "DOUBLE") %}
     CASE

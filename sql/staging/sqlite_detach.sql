@@ -1,3 +1,2 @@
 -- Undoes sqlite_attach.sql.
-DETACH {{ catalog | identifier }};
-RESET sqlite_all_varchar;
+DETACH {{ catalog | identifier }}

@@ -1,0 +1,55 @@
+import itertools
+
+import duckdb
+import pytest
+
+from songrec_sql.inputs import ReadOptions, stage_listens, stage_tracks
+
+
+@pytest.fixture
+def connection():
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
+        connection.execute("SET preserve_insertion_order = false")
+        yield connection
+
+
+@pytest.fixture
+def scratch(tmp_path):
+    def folder():
+        (tmp_path / "scratch").mkdir(exist_ok=True)
+        return tmp_path / "scratch"
+
+    return folder
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Saves text or bytes exactly as given."""
+    numbers = itertools.count(1)
+
+    def write(content, name=None):
+        path = tmp_path / (name or f"file{next(numbers)}.txt")
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def listens(connection, scratch):
+    def listens(*sources, **options):
+        with stage_listens(connection, sources, ReadOptions(**options), scratch):
+            return sorted(connection.execute("FROM staged_listens").fetchall())
+
+    return listens
+
+
+@pytest.fixture
+def tracks(connection, scratch):
+    def tracks(*metadata, listens=(), **options):
+        options = ReadOptions(**options)
+        with stage_listens(connection, listens, options, scratch) as staged:
+            stage_tracks(connection, metadata, staged, options, scratch)
+        return connection.execute("FROM staged_tracks ORDER BY ALL").fetchall()
+
+    return tracks
