@@ -150,7 +150,7 @@ def _new_file(engine: Engine, path: Path) -> Iterator[Path]:
         if os.name == "nt":
             detach(engine, "old")
         new.replace(path)
-        _flush_folder(path.parent)
+        flush(path.parent)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
@@ -196,11 +196,19 @@ def _log_of(path: Path) -> Path:
     return Path(f"{path}.wal")
 
 
-def _flush_folder(folder: Path) -> None:
-    """Makes a rename survive a power cut."""
+def flush(path: Path) -> None:
+    """Makes a file's bytes, or a folder's renames, survive a power cut."""
     if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
+        descriptor = os.open(path, os.O_RDONLY)
         try:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def make_folder_like(folder: Path, store: Path) -> Path:
+    """Makes a folder for data from the store, which only those who may change the store can use."""
+    writers = store.stat().st_mode & 0o222
+    folder.mkdir(mode=0o700)
+    folder.chmod(0o700 | writers * 7 // 2)
+    return folder

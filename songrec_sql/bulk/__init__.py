@@ -1,0 +1,1 @@
+"""Work on all songs or all users, in blocks."""

@@ -1,0 +1,73 @@
+"""Recommendations for many users, a block of users at a time."""
+
+from __future__ import annotations
+
+import logging
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from songrec_sql import calls, progress
+from songrec_sql.bulk.blocks import Block, runner
+from songrec_sql.settings import Model
+from songrec_sql.store import files
+from songrec_sql.store.store import Store
+
+log = logging.getLogger("songrec_sql")
+
+MOST_TERMS_PER_BLOCK = 8_000_000
+BYTES_PER_TERM = 200
+
+
+@contextmanager
+def recommending(
+    store: Store,
+    path: Path | None,
+    users: Sequence[str] | None,
+    arguments: Mapping[str, Any],
+    scheduler: str | None,
+) -> Iterator[str]:
+    """Scores the users, or everyone, and gives a query that reads the rows in order."""
+    nobody = calls.query("recommend_all", [], {**arguments, "user_ids": []})
+    store.engine.rows(nobody)  # Refuses bad options before the long work.
+    if users is not None and (unknown := store.unknown("users", users)):
+        log.warning(f"Skipped {len(unknown):,} unknown users: {calls.some(unknown, 20)}.")
+    if scheduler and path:
+        # Beside the store is the one place known to be shared with the workers.
+        folder = files.make_folder_like(files.beside(path, f"batch-{uuid4().hex}"), path)
+    else:
+        folder = store.engine.scratch() / uuid4().hex
+        folder.mkdir()
+    try:
+        blocks = _plan(store, folder, users, arguments)
+        work = sum(block.work for block in blocks)
+        with runner(store, path, scheduler) as run, progress.count("Recommending", work) as advance:
+            run(blocks, advance)
+        parts = [block.part for block in blocks]
+        yield store.render("bulk/read_parts", parts=parts) if parts else nobody
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _plan(
+    store: Store, folder: Path, users: Sequence[str] | None, arguments: Mapping[str, Any]
+) -> list[Block]:
+    state = store.state
+    model = Model.chosen(arguments) or state.default_model or Model()
+    listed = state.weights if model.measure == "ease" else arguments.get("indexed") and state.index
+    ranges = store.run(
+        "bulk/user_blocks",
+        user_ids=users,
+        n=arguments["n"],
+        listed_terms=listed and listed.k,
+        terms_per_block=min(MOST_TERMS_PER_BLOCK, store.engine.memory_bytes() // BYTES_PER_TERM),
+    )
+    blocks = []
+    for number, (first, last, user_ids, work) in enumerate(ranges):
+        chosen = {"first_user": first, "last_user": last, "user_ids": user_ids}
+        query = calls.query("recommend_all", [], {**arguments, **chosen})
+        blocks.append(Block(query, folder / f"{number}.parquet", work))
+    return blocks

@@ -1,0 +1,3 @@
+DELETE FROM {{ store }}.neighbours;
+DELETE FROM {{ store }}.cutoffs;
+DROP TABLE song_work;

@@ -1,0 +1,34 @@
+-- Ranks the kept pairs of a range of songs, as `similar_songs` would, and stores the best.
+INSERT INTO {{ store }}.neighbours
+WITH kept AS MATERIALIZED (
+    SELECT song_key, other_key, shared_listeners, similarity
+    FROM read_parquet({{ parts | map("exact_path") | list | literal }})
+    WHERE song_key BETWEEN {{ first }} AND {{ last }}
+),
+
+floors AS (
+    SELECT song_key, coalesce(max(similarity, {{ depth + 1 }})[{{ depth + 1 }}], 0) * (1 - 1e-6) AS floor
+    FROM kept
+    GROUP BY song_key
+),
+
+ranked AS (
+    SELECT
+        kept.song_key,
+        row_number() OVER (
+            PARTITION BY kept.song_key
+            ORDER BY
+                other_key <> kept.song_key,
+                {{ store }}.rounded(similarity, {{ is_jaccard }}) DESC,
+                popularity_rank
+        ) - 1 AS rank,
+        other_key,
+        shared_listeners,
+        similarity
+    FROM kept
+    JOIN floors USING (song_key)
+    JOIN {{ store }}.song_counts ON song_counts.song_key = other_key
+    WHERE similarity >= floor OR other_key = kept.song_key
+)
+
+FROM ranked WHERE rank <= {{ depth }} ORDER BY song_key, rank;

@@ -1,0 +1,1 @@
+FROM read_parquet({{ parts | map("exact_path") | list | literal }}, hive_partitioning = false)
