@@ -9,6 +9,7 @@ from typing import Any
 
 from songrec_sql.errors import OptionError
 from songrec_sql.settings import MAX_RESULTS, Model, check_count
+from songrec_sql.store.state import State
 from songrec_sql.store.store import Store
 from songrec_sql.templates import literal
 
@@ -73,6 +74,8 @@ def _announce_model(store: Store, given: Mapping[str, Any]) -> None:
     model = asked or state.default_model or Model()
     if asked is None and state.default_model:
         log.info(f"Using the store's saved model: {model}. --measure jaccard sets it aside.")
+    if model.measure == "ease" and not state.lasting:
+        state = _with_weights(store, model.unweighted())
     built, description = (
         (state.weights, state.describe_weights())
         if model.measure == "ease"
@@ -83,3 +86,12 @@ def _announce_model(store: Store, given: Mapping[str, Any]) -> None:
         advice = " Run songrec index to bring it up to date." if stale else ""
         kind = "Learned model" if model.measure == "ease" else "Approximate answer"
         log.log(logging.WARNING if stale else logging.INFO, f"{kind}: {description}.{advice}")
+
+
+def _with_weights(store: Store, model: Model) -> State:
+    """Files read directly have no earlier step in which EASE could have been learned."""
+    if not (store.state.weights and store.state.weights.model == model):
+        from songrec_sql.learning import ease
+
+        ease.learn(store, model, None)
+    return store.state

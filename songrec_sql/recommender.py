@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias, Unpack
 
 from songrec_sql import calls
 from songrec_sql.errors import OptionError
+from songrec_sql.evaluation.interface import Evaluating
 from songrec_sql.questions import Id, Questions
 from songrec_sql.session import Session
 from songrec_sql.settings import (
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
 Sources: TypeAlias = "StrPath | pd.DataFrame | Iterable[StrPath | pd.DataFrame]"
 
 
-class Recommender(Questions["pd.DataFrame"]):
+class Recommender(Questions["pd.DataFrame"], Evaluating):
     """Answers questions about one set of listens, as DataFrames. Threads may share one."""
 
     @classmethod

@@ -1,0 +1,1 @@
+"""Measures and tunes the accuracy of models."""

@@ -1,0 +1,5 @@
+from songrec_sql.session import Session
+
+
+class Evaluating:
+    _session: Session
