@@ -17,10 +17,10 @@
     JOIN {{ name }}listens USING (user_key)
 ),
 
+-- One number for the pair, which also keeps the planner from grouping each side before the join.
 {{ name }}overlaps AS (
     SELECT
-        heard_listens.song_key AS heard_key,
-        song_listens.song_key,
+        heard_listens.song_key::BIGINT * 4294967296 + song_listens.song_key AS pair,
         count(*) AS shared_listeners,
         {{ option.overlap("weight") }} AS overlap
     FROM query_table(
@@ -28,19 +28,21 @@
     ) AS song_listens
     JOIN {{ store }}.listens AS heard_listens USING (user_key)
     WHERE heard_listens.song_key IN (SELECT song_key FROM {{ counted_for }})
-    GROUP BY heard_listens.song_key, song_listens.song_key
+    GROUP BY pair
 ),
 
 {{ name }}counted_terms AS (
     SELECT
         wanted.user_key,
         wanted.song_key,
-        heard_key,
+        heard_song.song_key AS heard_key,
         shared_listeners,
         heard_song.weight,
         {{ option.similarity("overlap", "heard_song.listeners", "wanted.listeners") }} AS similarity
     FROM {{ name }}overlaps
-    JOIN {{ rows }} AS wanted USING (song_key)
+    JOIN {{ rows }} AS wanted ON wanted.song_key = (pair & 4294967295)::INTEGER
+    -- As one condition, so that the planner cannot pair every heard song with every wanted one first.
     JOIN {{ counted_for }} AS heard_song
-        ON heard_song.song_key = heard_key AND heard_song.user_key = wanted.user_key
+        ON heard_song.user_key::BIGINT * 4294967296 + heard_song.song_key
+            = wanted.user_key::BIGINT * 4294967296 + (pair >> 32)
 ),
