@@ -17,7 +17,7 @@ SONG: Ranks = ("songid", "song sid item itemid track trackid artistid")
 PLAYS: Ranks = ("playcount playcounts listencount plays listens weight scrobbles", "count")
 DETAILS: dict[str, Ranks] = {
     "title": ("title", "songtitle", "tracktitle", "songname", "trackname"),
-    "artist": ("artistname", "artist", "artists"),
+    "artist": ("artistname", "artist"),
     "release": ("release", "releasename", "album", "albumname"),
     "year": ("year", "releaseyear", "releasedate"),
 }

@@ -38,7 +38,7 @@ def read_layout(file: File, encoding: str, names: Collection[str]) -> Layout | N
         while filled < SAMPLE_LINES and (line := text.readline(MAX_LINE + 1)):
             lines.append(refuse_binary(file.name, line.removesuffix("\n"), encoding))
             _refuse_long(file.name, len(lines), lines[-1])
-            filled += not is_blank(lines[-1])
+            filled += not (is_blank(lines[-1]) or line.startswith("# "))
     return detect_layout(lines, names)
 
 

@@ -74,7 +74,7 @@ def is_number(cell: str) -> bool:
 
 
 def is_blank(line: str) -> bool:
-    return not line.strip(' \t,;"\x1a')
+    return not line.replace("<SEP>", "").strip(' \t,;|"\x1a')
 
 
 def filled_width(cells: Sequence[str]) -> int:
@@ -86,17 +86,18 @@ def filled_width(cells: Sequence[str]) -> int:
 
 
 def detect_layout(lines: Sequence[str], names: Collection[str]) -> Layout | None:
-    """The layout of a file that starts with `lines`, or None if they are all blank.
+    """The layout of a file that starts with `lines`, or None if all are blank or comments.
 
     `names` are the normal names by which a header is known.
     """
     filled = [(n, line) for n, line in enumerate(lines) if not is_blank(line)]
-    if not filled:
+    uncommented = [at for at, (_, line) in enumerate(filled) if not line.startswith("# ")]
+    if not uncommented:
         return None
     separator, top = _find_header(filled, names)
     has_header = separator is not None
     if separator is None:
-        top = next((at for at, (_, line) in enumerate(filled) if not line.startswith("# ")), 0)
+        top = uncommented[0]
         separator = _common_separator([line for _, line in filled[top:]])
     body = [line for _, line in filled[top:]]
     dialect = _dialect(separator, body)

@@ -137,7 +137,7 @@ def _plain(column: pd.Series[Any]) -> pd.Series[Any]:
     import pandas as pd
 
     column = column.reset_index(drop=True)
-    if column.dtype.kind in "iub" or column.dtype in (np.float32, np.float64):
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf" and column.dtype != "f2":
         return column
     try:
         codes, values = pd.factorize(column)

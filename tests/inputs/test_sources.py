@@ -156,6 +156,7 @@ def test_a_broken_json_line_is_refused_or_skipped(listens, write):
         np.array([7, 8], dtype="float32"),
         pd.array([7, 8], dtype="Int64"),
         pd.array([7, 8], dtype="Float64"),
+        pd.arrays.SparseArray([7, 8]),
         pd.Categorical([7.0, 8.0]),
         pd.Categorical(["7", "8"], categories=["9", "8", "7"]),
     ],

@@ -29,7 +29,7 @@ AS_SAVED = {
     "title": 'Plays by user and song\nExported, "today\n\nuser,song,plays\nu1,S1,3\nu2,S2,1\n',
     "quote left open in the header": 'user,song,plays,"note\nu1,S1,3,\nu2,S2,1,\n',
     "blank line of another ending": "\nuser,song,plays\r\nu1,S1,3\r\nu2,S2,1\r\n",
-    "comment": "# made by a script\nu1\tS1\t3\nu2\tS2\t1\n",
+    "comments": "# made by a script\n" * 300 + "u1\tS1\t3\nu2\tS2\t1\n",
     "pandas index": ",user_id,song_id,plays\n0,u1,S1,3.0\n1,u2,S2,1.0\n",
     "pandas index and no header": "0,u1,S1,3\n1,u2,S2,1\n",
     "pandas default names": "0,1,2\nu1,S1,3\nu2,S2,1\n",
@@ -71,6 +71,12 @@ def test_a_file_as_saved_reads_like_a_clean_one(listens, write, form):
 @pytest.mark.parametrize("form", LOGS)
 def test_a_log_is_one_play_to_a_row(listens, write, form):
     assert listens(write(LOGS[form])) == LOG
+
+
+@pytest.mark.parametrize("content", ["\ufeff", ",,\n", "|\n", "<SEP>\n", "# no rows\n"])
+def test_a_file_with_no_values_is_empty(listens, write, caplog, content):
+    assert listens(write(content)) == []
+    assert "is empty" in caplog.text
 
 
 def test_a_clean_file_is_read_in_place_and_described(listens, write, tmp_path, caplog):
