@@ -1,5 +1,139 @@
+"""`Recommender.evaluate` and `Recommender.tune`. What they need is imported when they are called."""
+
+from __future__ import annotations
+
+import logging
+import math
+import os
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from dataclasses import asdict
+from numbers import Real
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+from songrec_sql import calls
+from songrec_sql.errors import OptionError
+from songrec_sql.evaluation.protocols import ACCURACY_METRICS, DEFAULT_BUDGET, Split, SplitOptions
 from songrec_sql.session import Session
+from songrec_sql.settings import (
+    MAX_NEIGHBOURS,
+    MEASURES,
+    Model,
+    ScoringOptions,
+    StrPath,
+    check_count,
+    take_options,
+)
+from songrec_sql.store import files
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from songrec_sql.evaluation.judge import Judge
+    from songrec_sql.inputs import Source
+
+log = logging.getLogger("songrec_sql")
+
+
+class EvaluationOptions(SplitOptions, ScoringOptions, total=False):
+    pass
 
 
 class Evaluating:
     _session: Session
+
+    def evaluate(
+        self,
+        test: Source | None = None,
+        *,
+        k: int | None = None,
+        **options: Unpack[EvaluationOptions],
+    ) -> pd.DataFrame:
+        """How well a model finds hidden listens: its row of metrics, then popularity's.
+
+        `k` is how many neighbours or weights each song keeps, with `indexed` or for EASE.
+        """
+        import pandas as pd
+
+        remaining: dict[str, Any] = dict(options)
+        indexed = bool(remaining.pop("indexed", False))
+        asked = Model.chosen({name: remaining.pop(name, None) for name in asdict(Model())})
+        with self._session.reading() as store:
+            state = store.state
+        model = asked or state.default_model or Model()
+        is_learned = model.measure == "ease"
+        built = state.weights if is_learned else state.index
+        if k is not None:
+            check_count("k", k, MAX_NEIGHBOURS)
+            if not (indexed or is_learned):
+                raise OptionError("k goes with indexed, or with the measure ease.")
+        elif built and built.model == model.unweighted():
+            k = built.k
+        with self._judging(test, remaining) as judge:
+            return pd.DataFrame([judge.judge(model, indexed=indexed, k=k), judge.popularity()])
+
+    def tune(
+        self,
+        test: Source | None = None,
+        *,
+        time_budget: float = DEFAULT_BUDGET,
+        metric: str = "ndcg",
+        measures: str | Iterable[str] | None = None,
+        save: bool = False,
+        plot: StrPath | None = None,
+        **options: Unpack[SplitOptions],
+    ) -> pd.DataFrame:
+        """A leaderboard of the models tried in `time_budget` seconds, and of popularity.
+
+        The listens that `evaluate` would hide, given the same options, take no part. With `save`,
+        the best model becomes the store's default.
+        """
+        import pandas as pd
+
+        from songrec_sql.evaluation import plot as plotting
+        from songrec_sql.evaluation.search import search
+
+        wanted = calls.texts(measures or list(MEASURES))
+        if not set(wanted) <= MEASURES.keys():
+            raise OptionError(f"measures must be among {', '.join(MEASURES)}.")
+        if metric not in ACCURACY_METRICS:
+            raise OptionError(f"metric must be one of {', '.join(ACCURACY_METRICS)}.")
+        if not (isinstance(time_budget, Real) and 0 < time_budget < math.inf):
+            raise OptionError(f"time_budget must be seconds above 0, not {time_budget!r}.")
+        sources = (*self._session.source_paths, self._session.path, test)
+        protected = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
+        drawing = None if plot is None else plotting.check(Path(plot), protected)
+        with self._judging(test, dict(options), validating=True) as judge:
+            results = search(judge, wanted, metric, time_budget)
+            rows = [{**result, **asdict(model)} for model, result in results.items()]
+            board = pd.DataFrame([*rows, judge.popularity()])
+        board = board.sort_values(metric, ascending=False, kind="stable", ignore_index=True)
+        board.insert(0, "rank", board.index + 1)
+        if board["model"][0] == "popularity":
+            log.warning("No model did better than the most popular songs.")
+        if save:
+            self._make_default(next(iter(results)))
+        if drawing:
+            plotting.draw(board, metric, drawing)
+        return board
+
+    def _judging(
+        self, test: Source | None, options: dict[str, Any], *, validating: bool = False
+    ) -> AbstractContextManager[Judge]:
+        from songrec_sql.evaluation.splitting import judging
+        from songrec_sql.inputs import ReadOptions
+
+        reading = take_options(ReadOptions, options)
+        split = take_options(Split, {**options, "test": test}, last=True)
+        return judging(self._session, split, reading, validating=validating)
+
+    def _make_default(self, model: Model) -> None:
+        from songrec_sql.learning import ease
+
+        with self._session.writing(files.rewriting) as store:
+            if model.measure == "ease":
+                ease.learn(store, model.unweighted(), None)
+            with store.transaction():
+                store.save(default_model=None if model == Model() else model)
+        log.info(f"Saved {model} as the store's default model.")

@@ -1,0 +1,141 @@
+"""Ranks songs for the test users by one model after another, and measures each model's lists."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from songrec_sql import progress
+from songrec_sql.bulk import batch, indexing
+from songrec_sql.evaluation.protocols import Protocol
+from songrec_sql.learning import ease
+from songrec_sql.settings import Model
+from songrec_sql.store.store import Store
+
+Result = dict[str, Any]
+Advance = Callable[[float], None]
+
+BYTES_PER_PAIR = 24
+# Past this many pairs, plain Jaccard is faster from an index, whose bounds keep it exact.
+MOST_PAIRS_WITHOUT_INDEX = 150_000_000
+MOST_SUMS_PER_BLOCK, BYTES_PER_SUM = 8_000_000, 300
+
+
+class Judge:
+    """Judges on the first `users` askers. What one model counted or learned serves the next."""
+
+    def __init__(self, store: Store, protocol: Protocol, users: int) -> None:
+        self.store, self.protocol, self.users = store, protocol, users
+        self._alphas: Sequence[float] = ()
+        self._counted: object = None
+        self._loaded: object = None
+
+    def work(self) -> tuple[int, int]:
+        """At most how many pairs of songs a counted model needs, and how many terms it adds."""
+        [(pairs, terms)] = self.store.run("evaluation/work", users=self.users)
+        return pairs, terms
+
+    def room_for_pairs(self) -> int:
+        return self.store.engine.memory_bytes() // BYTES_PER_PAIR
+
+    def expect(self, alphas: Sequence[float]) -> None:
+        """Has one count of the pairs serve rp3beta with any of these."""
+        self._alphas = tuple(alphas)
+
+    def popularity(self) -> Result:
+        self.store.run("evaluation/clear_lists")
+        self._load(None, source=None)
+        self._rank(Model(), range(self.users), 2 * self.protocol.at, lambda _: None)
+        return self._measure("popularity")
+
+    def judge(self, model: Model, *, indexed: bool = False, k: int | None = None) -> Result:
+        """`k` is how many neighbours or weights each song keeps, if `indexed` or for EASE."""
+        self.store.run("evaluation/clear_lists")
+        name = str(model)
+        if model.measure == "ease":
+            self._rank_listed(model, "weights", k or ease.DEFAULT_WEIGHTS)
+            name += f", from {k} weights" if k else ""
+        elif indexed:
+            k = k or indexing.DEFAULT_NEIGHBOURS
+            self._rank_listed(model, "neighbours", k)
+            name += f", from {k} neighbours"
+        else:
+            self._rank_counted(model)
+        return self._measure(name)
+
+    def _rank_listed(self, model: Model, source: str, k: int) -> None:
+        everyone = range(self.users)
+        if self._loaded != (key := (model.unweighted(), everyone, k)):
+            if source == "weights":
+                ease.solve(self.store, model, k)
+            else:
+                indexing.update(self.store, None, model, k, None)
+            self._load(key, source=source, k=k)
+        sizes = self.store.state.sizes
+        with progress.count("Recommending", self.users) as advance:
+            self._rank(model, everyone, k * sizes.listens / sizes.users, advance)
+
+    def _rank_counted(self, model: Model) -> None:
+        pairs, terms = self.work()
+        room = self.room_for_pairs()
+        can_be_served = model == Model() and not self.protocol.withholds_users
+        if can_be_served and pairs > min(room, MOST_PAIRS_WITHOUT_INDEX):
+            self._rank_from_index()
+            return
+        if model.measure == "rp3beta" and model.alpha not in self._alphas:
+            assert model.alpha is not None
+            self.expect([*self._alphas, model.alpha])
+        size = self.users if pairs <= room else math.ceil(self.users * room / terms)
+        with progress.count("Recommending", self.users) as advance:
+            for group in _runs(range(self.users), size):
+                if self._counted != (group, self._alphas):
+                    self.store.run(
+                        "evaluation/pair_counts",
+                        first=group[0],
+                        last=group[-1],
+                        alphas=self._alphas,
+                    )
+                    self._counted = (group, self._alphas)
+                if self._loaded != (key := (model.unweighted(), group)):
+                    self._load(key, source="counts", model=model, alphas=self._alphas)
+                self._rank(model, group, terms / self.users, advance)
+
+    def _rank_from_index(self) -> None:
+        store = self.store
+        indexing.update(store, None, Model(), 1, None)
+        users = [user for (user,) in store.run("evaluation/user_ids", users=self.users)]
+        with batch.recommending(store, None, users, {"n": self.protocol.at}, None) as query:
+            store.run("evaluation/served_lists", recommendations=query)
+
+    def _load(self, key: object, **context: object) -> None:
+        self.store.run("evaluation/similarities", **context)
+        self._loaded = key
+
+    def _rank(self, model: Model, askers: range, terms_each: float, advance: Advance) -> None:
+        engine, song_keys = self.store.engine, self.store.state.sizes.song_keys
+        is_dense = terms_each > song_keys / 2
+        sums = min(MOST_SUMS_PER_BLOCK, engine.memory_bytes() // BYTES_PER_SUM)
+        sums_each = (song_keys if is_dense else terms_each) + self.protocol.at
+        # An asker and a song share one 32-bit number.
+        for block in _runs(askers, int(min(sums / sums_each, 2**31 / song_keys))):
+            with engine.joining_as_written():
+                self.store.run(
+                    "evaluation/lists",
+                    first=block[0], last=block[-1], n=self.protocol.at, weighting=model.weighting,
+                    is_plain=model == Model(), is_dense=is_dense and song_keys <= sums,
+                )  # fmt: skip
+            advance(len(block))
+
+    def _measure(self, name: str) -> Result:
+        query = self.store.render(
+            "evaluation/metrics", protocol=self.protocol, n=self.protocol.at, users=self.users
+        )
+        cursor = self.store.engine.connection.execute(query)
+        names = [column[0] for column in cursor.description]
+        return {"model": name, **dict(zip(names, cursor.fetchall()[0], strict=True))}
+
+
+def _runs(askers: range, size: int) -> list[range]:
+    size = max(1, size)
+    return [askers[start : start + size] for start in range(0, len(askers), size)]

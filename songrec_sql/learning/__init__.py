@@ -1,0 +1,1 @@
+"""Models whose weights are learned rather than counted."""

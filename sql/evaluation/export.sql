@@ -1,0 +1,9 @@
+-- Copies the store's listens to files, from which a scratch store's engine reads them.
+COPY (
+    SELECT user_id, song_keys, play_counts
+    FROM {{ store }}.histories
+    JOIN {{ store }}.users USING (user_key)
+) TO {{ (folder / "histories.parquet") | literal }} (FORMAT parquet, ROW_GROUP_SIZE 20480);
+
+COPY (SELECT song_key, song_id FROM {{ store }}.catalogue)
+TO {{ (folder / "songs.parquet") | literal }} (FORMAT parquet);

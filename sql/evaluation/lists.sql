@@ -1,0 +1,60 @@
+{% set song_keys = state.sizes.song_keys %}
+-- The lists of askers `first` to `last`, as `recommend` ranks them: one row per asker and place.
+INSERT INTO test_lists
+WITH heard AS (
+    SELECT
+        song_key AS heard_key,
+        (asker - {{ first }})::BIGINT * {{ song_keys }} AS first_slot,
+        {{ store }}.heard_weight(play_count, '{{ weighting }}') AS weight
+    FROM known_plays
+    WHERE asker BETWEEN {{ first }} AND {{ last }}
+),
+
+-- One row per asker and song with a term, under one number. The remainder changes nothing, but
+-- shows the planner the range, so that it adds in an array where most slots are used.
+slot_sums AS MATERIALIZED (
+    SELECT
+        (first_slot + song_key)::UINTEGER{{ " %% %d" % ((last - first + 1) * song_keys) if is_dense }} AS slot,
+        sum(weight * similarity) AS total
+    FROM pair_similarities
+    JOIN heard USING (heard_key)
+    GROUP BY slot
+),
+
+sums AS NOT MATERIALIZED (
+    SELECT (slot // {{ song_keys }})::INTEGER AS place, slot, total FROM slot_sums
+),
+
+-- One row per asker: the nth sum, less a margin for rounding. Not above 0 if the list needs filling.
+cuts AS MATERIALIZED (
+    SELECT
+        place,
+        coalesce(max(total, {{ n }})[{{ n }}], 0) * (1 - 1e-9) - 2e-12 AS cut,
+        count(*) + {{ n }} AS depth
+    FROM sums
+    GROUP BY place
+),
+
+contenders AS MATERIALIZED (
+    SELECT place, (slot % {{ song_keys }})::INTEGER AS song_key, total
+    FROM sums
+    JOIN cuts USING (place)
+    WHERE total >= cut OR cut <= 0
+),
+
+fillers AS (
+    SELECT place, song_key, 0 AS total
+    FROM {{ store }}.song_counts
+    JOIN (FROM cuts WHERE cut <= 0) ON popularity_rank <= depth
+    ANTI JOIN contenders USING (place, song_key)
+)
+
+SELECT
+    place + {{ first }} AS asker,
+    row_number() OVER (
+        PARTITION BY place ORDER BY {{ store }}.rounded(total, {{ is_plain }}) DESC, popularity_rank
+    ) AS rank,
+    song_key
+FROM (FROM contenders WHERE isfinite(total) UNION ALL FROM fillers)
+JOIN {{ store }}.song_counts USING (song_key)
+QUALIFY rank <= {{ n }};

@@ -1,0 +1,59 @@
+{% set per_user = ("precision", "recall", "ndcg", "map", "hit_rate", "novelty") %}
+-- One row: how well the lists of the first askers find their hidden songs. Each metric but coverage
+-- is a mean over users, and its margin is half the width of a 95% confidence interval.
+WITH hits AS (
+    SELECT asker, rank, row_number() OVER (PARTITION BY asker ORDER BY rank) AS hits_so_far
+    FROM test_lists
+    SEMI JOIN hidden_plays USING (asker, song_key)
+),
+
+user_hits AS (
+    SELECT
+        asker,
+        count(*) AS hits,
+        sum(1 / log2(rank + 1)) AS gain,
+        sum(hits_so_far / rank) AS precisions
+    FROM hits
+    GROUP BY asker
+),
+
+-- One row per number of hits that a list could have: its gain if they all came first.
+ideal_gains AS (
+    SELECT rank AS findable, sum(1 / log2(rank + 1)) OVER (ORDER BY rank) AS ideal_gain
+    FROM generate_series(1, {{ n }}) AS ranks (rank)
+),
+
+user_novelty AS (
+    SELECT asker, avg(log2({{ state.sizes.users }} / listeners)) AS novelty
+    FROM test_lists
+    JOIN {{ store }}.song_counts USING (song_key)
+    GROUP BY asker
+),
+
+user_metrics AS (
+    SELECT
+        coalesce(hits, 0) / {{ n }} AS "precision",
+        coalesce(hits, 0) / {{ "findable" if protocol.caps_recall else "hidden" }} AS recall,
+        coalesce(gain, 0) / ideal_gain AS ndcg,
+        coalesce(precisions, 0) / findable AS "map",
+        (hits IS NOT NULL)::INTEGER AS hit_rate,
+        novelty
+    FROM test_askers
+    JOIN ideal_gains ON findable = least(hidden, {{ n }})
+    LEFT JOIN user_hits USING (asker)
+    LEFT JOIN user_novelty USING (asker)
+    WHERE asker < {{ users }}
+)
+
+-- Rounded, because sums differ in their last bits from run to run.
+SELECT
+    count(*) AS users,
+    {{ n }} AS "at",
+{% for metric in per_user %}
+    round(avg("{{ metric }}"), 10) AS "{{ metric }}",
+{% endfor %}
+    (SELECT count(DISTINCT song_key) FROM test_lists) / {{ state.sizes.songs }} AS coverage,
+{% for metric in per_user %}
+    round(1.96 * stddev_samp("{{ metric }}") / sqrt(count("{{ metric }}")), 10) AS {{ metric }}_margin{{ "," if not loop.last }}
+{% endfor %}
+FROM user_metrics

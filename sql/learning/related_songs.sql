@@ -1,0 +1,24 @@
+-- One row per song, by its sum of cosines with the songs in ease_songs, highest first.
+-- A cosine is a product of one factor for each song, so the sum takes one weight per listener.
+WITH listener_weights AS (
+    SELECT user_key, sum(pow(listeners, -0.5)) AS weight
+    FROM {{ store }}.listens
+    JOIN ease_songs USING (song_key)
+    JOIN {{ store }}.song_counts USING (song_key)
+    GROUP BY user_key
+),
+
+sums AS (
+    SELECT song_key, sum(weight) AS weight
+    FROM (
+        SELECT unnest(song_keys) AS song_key, weight
+        FROM {{ store }}.histories
+        JOIN listener_weights USING (user_key)
+    )
+    GROUP BY song_key
+)
+
+SELECT song_key
+FROM {{ store }}.song_counts
+LEFT JOIN sums USING (song_key)
+ORDER BY round(weight / sqrt(listeners), 8) DESC NULLS LAST, popularity_rank

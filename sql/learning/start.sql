@@ -1,0 +1,2 @@
+-- One row per heard song and candidate whose weight is kept, in no order.
+CREATE OR REPLACE TEMP TABLE ease_weights AS FROM {{ store }}.weights LIMIT 0;
