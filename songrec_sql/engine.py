@@ -7,7 +7,7 @@ import re
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,9 @@ from songrec_sql.settings import Resources
 from songrec_sql.templates import literal, render
 
 # Sums over a dense range of keys then go into an array instead of a hash table.
-SPEED_SETTINGS = {"perfect_ht_threshold": 24}
+SPEED_SETTINGS = {"perfect_ht_threshold": 21, "disabled_optimizers": ""}
+# Hashes the right side of each join, for steps whose sizes the planner misjudges.
+JOINS_AS_WRITTEN = {"disabled_optimizers": "join_order,build_side_probe_side"}
 # The macros raise plain errors; their first words say which kind.
 ERROR_OPENINGS = {
     "Unknown user": errors.UnknownUserError,
@@ -27,7 +29,6 @@ ERROR_OPENINGS = {
     "Ambiguous song": errors.AmbiguousSongError,
     "Bad option": errors.OptionError,
     "Not built": errors.StoreError,
-    "Too large": errors.InputError,
 }
 BYTES_IN = {"bytes": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40, "PiB": 2**50}
 
@@ -45,8 +46,7 @@ class Engine:
         self.rows("SET enable_progress_bar_print = false")
         self.rows(f"SET enable_progress_bar = {progress.display.get() is not None}")
         try:
-            for name, value in self.settings().items():
-                self.connection.execute(f"SET {name} = {literal(value)}")
+            self._set(self.settings())
         except duckdb.Error as error:
             self.close()
             raise errors.OptionError(
@@ -92,15 +92,21 @@ class Engine:
         return progress.watch(description, share_done)
 
     @contextmanager
-    def joining_as_written(self) -> Iterator[None]:
-        """Hashes the right side of each join, for where the planner misjudges the sizes."""
-        self.rows("SET disabled_optimizers = 'join_order,build_side_probe_side'")
+    def tuned(self, settings: Mapping[str, object]) -> Iterator[None]:
+        """Changes settings of the planner for the queries run inside."""
+        self._set(settings)
         try:
             yield
         finally:
-            # A failed transaction takes no statement, but the setting is shared with a cursor.
-            with suppress(duckdb.FatalException), self.connection.cursor() as cursor:
-                cursor.execute("RESET disabled_optimizers")
+            with suppress(duckdb.Error):  # A failed transaction takes none; see `untune`.
+                self.untune()
+
+    def untune(self) -> None:
+        self._set(SPEED_SETTINGS)
+
+    def _set(self, settings: Mapping[str, object]) -> None:
+        for name, value in settings.items():
+            self.connection.execute(f"SET {name} = {literal(value)}")
 
     @contextmanager
     def translating_errors(self) -> Iterator[None]:

@@ -10,7 +10,9 @@ from pathlib import Path
 
 from songrec_sql import inputs
 from songrec_sql.bulk import indexing
+from songrec_sql.engine import JOINS_AS_WRITTEN
 from songrec_sql.errors import InputError, StoreError, UnknownUserError
+from songrec_sql.inputs.table import Table
 from songrec_sql.settings import StrPath, Subset
 from songrec_sql.store.loading import take_in
 from songrec_sql.store.store import Store
@@ -43,21 +45,33 @@ def add(store: Store, batch: Batch) -> None:
         )
     engine = store.engine
     connection, scratch = engine.connection, engine.scratch
-    known = store.state.source_digests
-    with inputs.stage_listens(connection, batch.listens, batch.reading, scratch) as staged:
-        digests = staged.digests()
+    digests = list(store.state.source_digests)
+
+    def is_new(source: Table) -> bool:
+        digest = source.digest()
+        if digest not in digests:
+            digests.append(digest)
+        elif not batch.force:
+            log.warning(
+                f"{source.name}: skipped, as the same content was taken in before. "
+                "To count it again, use songrec add --force."
+            )
+            return False
+        return True
+
+    with inputs.stage_listens(connection, batch.listens, batch.reading, scratch, is_new) as staged:
         with engine.step("Reading metadata"):
             inputs.stage_tracks(connection, batch.metadata, staged, batch.reading, scratch)
             inputs.stage_mismatches(connection, batch.mismatches)
         with store.transaction():
             if str(batch.subset):
-                with engine.step("Choosing the subset"):
+                with engine.step("Choosing the subset"), engine.tuned(JOINS_AS_WRITTEN):
                     store.run("load/subset", listens="staged_listens", subset=batch.subset)
             rows = take_in(store, "subset_listens" if str(batch.subset) else "staged_listens")
             if not rows and not store.state.sizes.listens:
                 left = f" left after {batch.subset}" if str(batch.subset) else ""
                 raise InputError(f"{', '.join(staged.names) or 'The input'} has no listens{left}.")
-            store.save(subset=str(batch.subset), source_digests=(*known, *digests))
+            store.save(subset=str(batch.subset), source_digests=tuple(digests))
     sizes = store.state.sizes
     log.info(
         f"Took in {rows:,} rows: there are {sizes.listens:,} listens of {sizes.songs:,} songs "

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -30,6 +30,7 @@ class Block:
     query: str
     part: Path
     work: float
+    tuning: Mapping[str, object] = field(default_factory=dict)
 
 
 Advance = Callable[[float], None]
@@ -53,7 +54,8 @@ def _run_here(engine: Engine, blocks: Sequence[Block], advance: Advance) -> None
         if not block.part.exists():
             # Named only once whole, since a part that exists counts as done.
             draft = block.part.with_name(f"{uuid4().hex}.draft")
-            engine.run("bulk/write_part", query=block.query, path=draft)
+            with engine.tuned(block.tuning):
+                engine.run("bulk/write_part", query=block.query, path=draft)
             files.flush(draft)
             draft.replace(block.part)
         advance(block.work)

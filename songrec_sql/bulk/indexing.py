@@ -12,6 +12,7 @@ from pathlib import Path
 
 from songrec_sql import progress
 from songrec_sql.bulk.blocks import Block, runner
+from songrec_sql.engine import JOINS_AS_WRITTEN
 from songrec_sql.errors import OptionError
 from songrec_sql.settings import MAX_NEIGHBOURS, Model, check_count
 from songrec_sql.store import files
@@ -25,7 +26,8 @@ DEFAULT_NEIGHBOURS = 100
 # Popular songs cause most of an exact query's work, so their lists go deep enough to bound it.
 DEEP_LISTENERS, DEEP_NEIGHBOURS = 500, 1_000
 FIRST_TIER, TIER_GROWTH = 4_000, 1.4
-MOST_PAIRS_PER_BLOCK = 8_000_000
+DENSE_BITS = 22
+MOST_PAIRS_PER_BLOCK = 4_000_000
 BYTES_PER_PAIR = 200
 
 
@@ -89,10 +91,11 @@ def _index(store: Store, path: Path | None, model: Model, k: int, scheduler: str
                 (max(first, deep_songs), last, k),
             ):
                 if low <= high:
-                    store.run(
-                        "bulk/index_neighbours",
-                        parts=parts, first=low, last=high, depth=depth, is_jaccard=is_jaccard,
-                    )  # fmt: skip
+                    with store.engine.tuned(JOINS_AS_WRITTEN):
+                        store.run(
+                            "bulk/index_neighbours",
+                            parts=parts, first=low, last=high, depth=depth, is_jaccard=is_jaccard,
+                        )  # fmt: skip
             advance(1)
         store.run("bulk/index_cutoffs", deep_songs=deep_songs, depth=deep_depth)
         store.save(index=Built(model, k, store.state.sizes.listens))
@@ -132,18 +135,18 @@ def _plan(
     store.run("bulk/song_work")
     waves: list[list[Block]] = []
     floors: list[Path] = []
+    tuning = {**JOINS_AS_WRITTEN, "perfect_ht_threshold": DENSE_BITS}
     for tier in tiers:
         blocks = []
         for first, last, work in store.run(
             "bulk/index_blocks", first=tier.first, last=tier.last, pairs_per_block=pairs_per_block
         ):
-            slots = (last - first + 1) * (tier.last + 1)
             query = store.render(
                 "bulk/index_block",
                 model=model, first=first, last=last, tier_last=tier.last, depth=tier.depth,
-                slots=slots if slots < 2 * pairs_per_block else None, earlier_floors=floors,
+                dense_cells=2**DENSE_BITS, earlier_floors=floors,
             )  # fmt: skip
-            blocks.append(Block(query, folder / f"{first}-{last}.parquet", work))
+            blocks.append(Block(query, folder / f"{first}-{last}.parquet", work, tuning))
         if blocks:
             floors = [*floors, folder / f"floors-{tier.first}.parquet"]
             query = store.render("bulk/index_floors", parts=[block.part for block in blocks])

@@ -50,8 +50,6 @@ class DelimitedTable(Table):
         self.header, self.sample, self.quoted = layout.header, layout.sample, layout.dialect.quoted
         self._file, self._layout, self._encoding, self._scratch = file, layout, encoding, scratch
         self._copy: Path | None = None
-        sampled = sum(len(layout.dialect.separator.join(row)) + 1 for row in layout.sample)
-        self.row_hint = file.path.stat().st_size * len(layout.sample) // max(sampled, 1)
 
     def prepare(self, connection: DuckDBPyConnection, *, thorough: bool) -> None:
         layout, dialect = self._layout, self._layout.dialect

@@ -26,7 +26,6 @@ JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^\n]*"\s*:')
 
 class EmptyTable(Table):
     format = "an empty file"
-    row_hint = 0
 
     def __init__(self, file: File) -> None:
         self.name, self.paths = file.name, [file.path]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -100,15 +100,6 @@ class StagedListens:
     def names(self) -> list[str]:
         return [table.name for table in self.tables]
 
-    @property
-    def size_hint(self) -> int:
-        """Roughly how many rows there are."""
-        return sum(table.row_hint for table in self.tables)
-
-    def digests(self) -> list[str]:
-        """The xxh3_128 of each source's content, after any unpacking."""
-        return [table.digest() for table in self.tables]
-
 
 @contextmanager
 def stage_listens(
@@ -116,10 +107,12 @@ def stage_listens(
     sources: Sequence[Source],
     options: ReadOptions,
     scratch: Scratch,
+    wanted: Callable[[Table], bool] = lambda _: True,
 ) -> Iterator[StagedListens]:
     """Makes the temporary view `staged_listens(user_id, song_id, play_count)` for the block.
 
     A bad row fails the query that scans it, and leaves the block as an InputError with its line.
+    Only the sources that are `wanted` go into the view.
     """
     if sum(isinstance(source, str) and source == "-" for source in sources) > 1:
         raise OptionError("Standard input can be read only once: give - once.")
@@ -128,7 +121,7 @@ def stage_listens(
     parts = [
         ListensTable(number, table, listen_columns(table, options))
         for number, table in enumerate(tables)
-        if not isinstance(table, EmptyTable)
+        if not isinstance(table, EmptyTable) and wanted(table)
     ]
     try:
         queries = [_prepare(connection, part, options) for part in parts]

@@ -46,7 +46,6 @@ class SqliteTable(Table):
             )
         [self._table] = best
         self.header, self.format = tables[self._table], f"SQLite table {shown(self._table)}"
-        self.row_hint = file.path.stat().st_size // (20 * len(self.header))
 
     def scan(self, connection: DuckDBPyConnection, columns: Columns) -> str:
         header = self.header or ()

@@ -44,7 +44,6 @@ class Table(ABC):
 
     name: str
     format: str
-    row_hint: int
     paths: Sequence[Path] = ()
     header: Sequence[str] | None = None
     sample: Sequence[Sequence[str]] = ()

@@ -44,7 +44,6 @@ class ParquetTable(Table):
         rows = connection.sql(self._relation)
         self.header = rows.columns
         self._fields = list(zip(rows.columns, map(str, rows.types), strict=True))
-        [(self.row_hint,)] = rows.count("*").fetchall()
 
     def scan(self, connection: DuckDBPyConnection, columns: Columns) -> str:
         return _scan(self.name, self._fields, columns, relation=self._relation)
@@ -67,7 +66,6 @@ class JsonTable(Table):
                     shutil.copyfileobj(text, copy)
         self._is_array = head.lstrip().startswith("[")
         self.format, self.unit = ("JSON", "row") if self._is_array else ("JSON Lines", "line")
-        self.row_hint = self._path.stat().st_size * head.count("{") // len(head)
         keys = render("staging/json_keys", path=self._path, is_array=self._is_array)
         self.header = [key for (key,) in connection.execute(keys).fetchall()]
         if not self.header:
@@ -94,7 +92,7 @@ class FrameTable(Table):
         if any(name is not None for name in frame.index.names):
             levels = [n for n in frame.index.names if n is not None and n not in frame.columns]
             frame = frame.reset_index(level=levels) if levels else frame
-        self.name, self.row_hint, self._frame = "DataFrame", len(frame), frame
+        self.name, self._frame = "DataFrame", frame
         self.header = [str(label) for label in frame.columns]
         self._prepared: dict[int, pd.Series[Any]] = {}
         self._views: list[str] = []

@@ -8,11 +8,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from songrec_sql.engine import JOINS_AS_WRITTEN
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
 
-PLAY_LIMIT = 2**32
 # Memory that a step needs for each of its rows, with room for the rest of the query.
 BYTES_TO_GATHER, BYTES_TO_MERGE, BYTES_TO_SORT = 26, 150, 60
 MOST_BUCKETS = 1024
@@ -29,12 +29,12 @@ def take_in(store: Store, listens: str) -> int:
     context = {"listens": listens, "is_first": not sizes.songs, "next_song_key": sizes.song_keys}
     store.run("load/start", **context)
     with engine.step("Reading songs"):
-        [(rows,)] = store.run("load/incoming_songs", **context)
-    with engine.step("Reading histories"), engine.joining_as_written():
+        [(rows, key_limit)] = store.run("load/incoming_songs", **context)
+    with engine.step("Reading histories"), engine.tuned(JOINS_AS_WRITTEN):
         _take_histories(store, listens, math.ceil(rows * BYTES_TO_GATHER / engine.memory_bytes()))
     with engine.step("Naming songs"):
         [(renamed, matched, tracks)] = store.run("load/catalogue", **context)
-        store.run("store/song_counts", changes="new_listens", sign=1)
+        store.run("store/song_counts", changes="new_listens", sign=1, key_limit=key_limit)
     if store.state.lasting:
         with engine.step("Sorting listens by song"):
             store.run("load/search_words", afresh=renamed > 0)
@@ -53,7 +53,7 @@ def take_in(store: Store, listens: str) -> int:
 
 def _take_histories(store: Store, listens: str, buckets: int) -> None:
     folder = Path(tempfile.mkdtemp(dir=store.engine.scratch()))
-    context = {"listens": listens, "play_limit": PLAY_LIMIT, "is_first": not store.state.sizes.songs}
+    context = {"listens": listens, "is_first": not store.state.sizes.songs}
     if buckets > 1:
         store.run("load/buckets", folder=folder, buckets=min(2 * buckets, MOST_BUCKETS), **context)
     for bucket in sorted(folder.iterdir()) if buckets > 1 else [None]:

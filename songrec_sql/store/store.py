@@ -70,6 +70,7 @@ class Store:
             connection.interrupt()
             with suppress(duckdb.Error):  # A failed commit has already rolled back.
                 connection.rollback()
+                self.engine.untune()
             raise
 
     def save(self, **changes: Any) -> None:

@@ -5,6 +5,9 @@
         ), {{ model.power }})
 {%- endmacro %}
 {% set partners = tier_last + 1 %}
+{% set cells = (last - first + 1) * partners %}
+{% set is_dense = cells < dense_cells %}
+{% set number_type = "UINTEGER" if cells < 2 ** 32 else "UBIGINT" %}
 -- The pairs of one block of songs that may belong in the index: one row per song and neighbour.
 --
 -- Songs are taken in tiers, most popular first. A pair from two tiers is counted once, with the
@@ -12,57 +15,60 @@
 -- pair only if it reaches the floor that its own block left.
 WITH co_listens AS (
     SELECT
-        listens.song_key,
+        ((song_key - {{ first }})::BIGINT * {{ partners }})::{{ number_type }} AS row_start,
         {{ store }}.listener_weight(len(song_keys), {{ model.alpha | literal }}) AS weight,
         unnest(song_keys) AS other_key
     FROM {{ store }}.histories
-    JOIN {{ store }}.listens USING (user_key)
-    WHERE listens.song_key BETWEEN {{ first }} AND {{ last }}
+    JOIN (FROM {{ store }}.listens WHERE song_key BETWEEN {{ first }} AND {{ last }}) USING (user_key)
 ),
 
+-- A pair is one number: its cell in the block's matrix. In a dense block, a remainder that changes
+-- nothing shows the planner the range, so that it counts in an array.
 counted AS (
     SELECT
-        -- One number for the pair. The remainder changes nothing, but shows the planner the range,
-        -- so that it counts in an array where the pairs are dense.
-        ((song_key - {{ first }})::BIGINT * {{ partners }} + other_key)::UBIGINT
-            {{ "%% %d" % slots if slots else "" }} AS pair_number,
+        (row_start + other_key::{{ number_type }}){{ " %% %d" % cells if is_dense }} AS cell,
         count(*) AS shared_listeners,
         {{ "sum(weight)" if model.measure == "rp3beta" else "count(*)" }} AS overlap
     FROM co_listens
     WHERE other_key < {{ partners }}
-    GROUP BY pair_number
+    GROUP BY cell
+),
+
+partners AS (
+    SELECT song_key AS other_key, listeners AS other_listeners, {{ "floor" if earlier_floors else "NULL" }} AS other_floor
+    FROM (FROM {{ store }}.song_counts WHERE song_key < {{ partners }})
+{% if earlier_floors %}
+    LEFT JOIN read_parquet({{ earlier_floors | map("exact_path") | list | literal }}) USING (song_key)
+{% endif %}
 ),
 
 pairs AS MATERIALIZED (
     SELECT
-        song.song_key,
-        other.song_key AS other_key,
+        song_key,
+        other_key,
         shared_listeners::INTEGER AS shared_listeners,
-        {{ similarity("song.listeners", "other.listeners") }} AS similarity,
-        {{ similarity("other.listeners", "song.listeners") }} AS similarity_back
-    FROM counted
-    JOIN (FROM {{ store }}.song_counts WHERE song_key BETWEEN {{ first }} AND {{ last }}) AS song
-        ON song.song_key = (pair_number // {{ partners }})::INTEGER + {{ first }}
-    JOIN (FROM {{ store }}.song_counts WHERE song_key < {{ partners }}) AS other
-        ON other.song_key = (pair_number % {{ partners }})::INTEGER
+        {{ similarity("listeners", "other_listeners") }} AS similarity,
+        {{ similarity("other_listeners", "listeners") }} AS similarity_back,
+        similarity_back >= other_floor AS serves_other
+    FROM (
+        SELECT
+            (cell // {{ partners }})::INTEGER + {{ first }} AS song_key,
+            (cell % {{ partners }})::INTEGER AS other_key,
+            shared_listeners,
+            overlap
+        FROM counted
+    )
+    JOIN (FROM {{ store }}.song_counts WHERE song_key BETWEEN {{ first }} AND {{ last }}) USING (song_key)
+    JOIN partners USING (other_key)
 ),
 
--- One more than the depth, since a song is its own neighbour. The margin keeps ties.
-floors AS (
-    SELECT song_key, coalesce(max(similarity, {{ depth + 1 }})[{{ depth + 1 }}], 0) * (1 - 1e-6) AS floor
-    FROM pairs
-    GROUP BY song_key
-)
+{% with rows = "pairs" %}{% include "bulk/floors.sql" %}{% endwith %}
+
 
 SELECT song_key, other_key, shared_listeners, similarity, floor
 FROM pairs
 JOIN floors USING (song_key)
-WHERE similarity >= floor OR other_key = song_key
-{% if earlier_floors %}
+-- Not a comparison of the two sides, which would join the condition and slow the join.
+WHERE if(other_key = song_key, 0, similarity - floor) >= 0
 UNION ALL
-SELECT other_key, pairs.song_key, shared_listeners, similarity_back, NULL
-FROM pairs
-JOIN read_parquet({{ earlier_floors | map("exact_path") | list | literal }}) AS earlier
-    ON earlier.song_key = other_key
-WHERE similarity_back >= floor
-{% endif %}
+SELECT other_key, song_key, shared_listeners, similarity_back, NULL FROM pairs WHERE serves_other

@@ -6,11 +6,7 @@ WITH kept AS MATERIALIZED (
     WHERE song_key BETWEEN {{ first }} AND {{ last }}
 ),
 
-floors AS (
-    SELECT song_key, coalesce(max(similarity, {{ depth + 1 }})[{{ depth + 1 }}], 0) * (1 - 1e-6) AS floor
-    FROM kept
-    GROUP BY song_key
-),
+{% with rows = "kept" %}{% include "bulk/floors.sql" %}{% endwith %},
 
 ranked AS (
     SELECT
@@ -28,7 +24,7 @@ ranked AS (
     FROM kept
     JOIN floors USING (song_key)
     JOIN {{ store }}.song_counts ON song_counts.song_key = other_key
-    WHERE similarity >= floor OR other_key = kept.song_key
+    WHERE if(other_key = kept.song_key, 0, similarity - floor) >= 0
 )
 
 FROM ranked WHERE rank <= {{ depth }} ORDER BY song_key, rank;

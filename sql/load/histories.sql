@@ -18,7 +18,7 @@ gathered AS (
 SELECT
     user_id,
     list_transform(entries, lambda entry: (entry >> 32)::INTEGER) AS song_keys,
-    list_transform(entries, lambda entry: (entry & {{ play_limit - 1 }})::UINTEGER) AS play_counts,
+    list_transform(entries, lambda entry: (entry & 4294967295)::UINTEGER) AS play_counts,
     list_unique(song_keys) < len(song_keys) AS has_repeats
 FROM gathered;
 

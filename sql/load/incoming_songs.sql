@@ -16,4 +16,4 @@ SELECT
 FROM counted
 LEFT JOIN {{ store }}.catalogue AS known USING (song_id);
 
-SELECT coalesce(sum(row_count), 0) FROM incoming_songs;
+SELECT coalesce(sum(row_count), 0), coalesce(max(song_key), 0) + 1 FROM incoming_songs;

@@ -14,4 +14,6 @@ FROM (
     SEMI JOIN changed_users USING (user_key)
 {% endif %}
 )
-ANTI JOIN earlier_listens USING (user_key, song_key);
+{% if not is_first %}
+ANTI JOIN earlier_listens USING (user_key, song_key)
+{% endif %};

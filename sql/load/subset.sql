@@ -1,8 +1,6 @@
 -- subset_listens: the staged rows of the chosen songs, then of users with enough of those songs.
 CREATE OR REPLACE TEMP TABLE distinct_listens AS
-SELECT user_id, song_id, sum(play_count)::BIGINT AS play_count
-FROM {{ listens }}
-GROUP BY user_id, song_id;
+SELECT DISTINCT user_id, song_id FROM {{ listens }};
 
 CREATE OR REPLACE TEMP TABLE subset_listens AS
 WITH chosen_songs AS (
@@ -23,7 +21,7 @@ chosen_users AS (
 )
 
 SELECT user_id, song_id, play_count
-FROM distinct_listens
+FROM {{ listens }}
 SEMI JOIN chosen_songs USING (song_id)
 SEMI JOIN chosen_users USING (user_id);
 

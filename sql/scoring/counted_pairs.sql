@@ -3,7 +3,8 @@
 live_listens AS (
     SELECT song_key AS heard_key, user_key
     FROM {{ store }}.listens
-    WHERE song_key IN (SELECT song_key FROM live_heard)
+    -- Unlike IN, a join lets the planner see that these are few, and hash them, not the histories.
+    JOIN (SELECT DISTINCT song_key FROM live_heard) USING (song_key)
 ),
 
 live_overlaps AS (

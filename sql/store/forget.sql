@@ -5,7 +5,8 @@ FROM {{ store }}.histories
 JOIN {{ store }}.users USING (user_key)
 WHERE user_id IN (SELECT unnest({{ user_ids | literal }}));
 
-{% with changes = "forgotten_listens", sign = -1 %}{% include "store/song_counts.sql" %}{% endwith %}
+{% with changes = "forgotten_listens", sign = -1, key_limit = state.sizes.song_keys %}
+{% include "store/song_counts.sql" %}{% endwith %}
 
 
 {% for table in ["users", "histories"] + (["listens"] if state.lasting else []) %}

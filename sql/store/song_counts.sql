@@ -3,7 +3,10 @@ CREATE OR REPLACE TABLE {{ store }}.song_counts AS
 WITH counted AS (
     SELECT song_key, listeners FROM {{ store }}.song_counts
     UNION ALL
-    SELECT song_key, {{ sign }} * count(*) FROM {{ changes }} GROUP BY song_key
+    -- The remainder changes no key. It shows the planner that the keys fit in an array.
+    SELECT (song_key::UINTEGER % {{ key_limit }})::INTEGER, {{ sign }} * count(*)
+    FROM {{ changes }}
+    GROUP BY song_key::UINTEGER % {{ key_limit }}
 ),
 
 summed AS (

@@ -98,8 +98,7 @@ def test_standard_input_and_pipes(connection, scratch, write, monkeypatch):
         for _ in range(2):
             assert sorted(connection.execute("FROM staged_listens").fetchall()) == sorted(ROWS * 3)
         assert staged.names[0] == "standard input"
-        assert staged.digests() == [xxhash.xxh3_128_hexdigest(TEXT)] * 3
-        assert staged.size_hint == 6
+        assert [table.digest() for table in staged.tables] == [xxhash.xxh3_128_hexdigest(TEXT)] * 3
     os.close(reader)
 
 
@@ -196,7 +195,7 @@ def test_frames_have_one_digest_only_if_equal(connection, scratch):
     frame = pd.DataFrame({"user": ["a", "b"], "song": ["x", "y"]})
     frames = [frame, frame.copy(), frame.assign(song=["y", "x"])]
     with stage_listens(connection, frames, ReadOptions(), scratch) as staged:
-        first, copy, other = staged.digests()
+        first, copy, other = [table.digest() for table in staged.tables]
     assert first == copy != other
 
 
