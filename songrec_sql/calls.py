@@ -19,7 +19,7 @@ LISTS = {
     "artists": "artists", "exclude_artists": "artists", "only_songs": "songs",
     "exclude_songs": "songs",
 }  # fmt: skip
-COUNTS = {"n": MAX_RESULTS, "min_year": 9999, "max_year": 9999, "max_per_artist": MAX_RESULTS}
+COUNTS = {"n": MAX_RESULTS, "min_year": 9999, "max_year": 9999, "max_per_artist": MAX_RESULTS, "min_listeners": 2**31}
 
 
 def text(value: object) -> str:
@@ -50,8 +50,8 @@ def arguments(
         if known is None or name not in known.__annotations__:
             raise OptionError(f"There is no option {name!r} here.")
     given = {k: v for k, v in {**extras, **options}.items() if v is not None and v is not False}
-    for name in COUNTS.keys() & given.keys():
-        check_count(name, given[name], COUNTS[name])
+    for name in COUNTS.keys() & {*given, *extras}:
+        check_count(name, {**extras, **options}[name], COUNTS[name])
     for name in LISTS.keys() & given.keys():
         given[name] = texts(given[name])
         if unknown := store.unknown(LISTS[name], given[name]):

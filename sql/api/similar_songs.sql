@@ -64,6 +64,8 @@ FROM query_table(CASE
 
 {% include "api/check_model.sql" %}
 
+    WHEN weighting IS NOT NULL
+        THEN error('Bad option: weighting is about a history, so it does not apply to one song.')
     ELSE 'answer'
 END) AS answer
 ORDER BY answer.rank;

@@ -30,18 +30,22 @@ WITH user_listens AS NOT MATERIALIZED (
     JOIN {{ store }}.histories USING (user_key)
 ),
 
-pairs AS (
+co_listens AS (
     SELECT
         heard.user_id,
         heard.song_key AS heard_key,
-        other_listens.song_key,
-        count(*) AS shared_listeners,
-        -- The user is among the shared listeners exactly if the user has heard both songs.
-        bool_or(other_listens.user_key = heard.user_key) AS is_heard
+        histories.user_key = heard.user_key AS is_the_user,
+        unnest(song_keys) AS song_key
     FROM user_listens AS heard
-    JOIN {{ store }}.listens AS heard_listens ON heard_listens.song_key = heard.song_key
-    JOIN {{ store }}.listens AS other_listens ON other_listens.user_key = heard_listens.user_key
-    GROUP BY heard.user_id, heard.song_key, other_listens.song_key
+    JOIN {{ store }}.listens ON listens.song_key = heard.song_key
+    JOIN {{ store }}.histories ON histories.user_key = listens.user_key
+),
+
+-- The user is among a pair's shared listeners exactly if they have heard both songs.
+pairs AS (
+    SELECT user_id, heard_key, song_key, count(*) AS shared_listeners, bool_or(is_the_user) AS is_heard
+    FROM co_listens
+    GROUP BY user_id, heard_key, song_key
 )
 
 SELECT

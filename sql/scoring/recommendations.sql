@@ -69,6 +69,10 @@ FROM query_table(CASE
 {% if may_fall_back %}
     WHEN fallback <> 'popular' THEN error('Bad option: the only fallback is popular.')
 {% endif %}
+{% if seeds is defined %}
+    WHEN {{ seeds }} IS NULL OR len({{ store }}.as_list({{ seeds }})) = 0
+        THEN error('Bad option: give at least one song.')
+{% endif %}
     ELSE 'answer'
 END) AS answer
 ORDER BY {{ "answer.user_id, " if not one_asker }}answer.rank
