@@ -31,8 +31,8 @@ splitting = shared.group(
     option("--hidden-share", type=float, help="Of each user's songs.  [default: 0.2; msd 0.5]"),
     option("--max-users", type=COUNT, help="Score a random sample of this many users."),
     option("--seed", type=int, default=1, show_default=True, help="For the split and the sample."),
-    option("--min-listeners", type=COUNT, help="Only songs with this many listeners.  [liang: 200]"),
-    option("--min-songs", type=COUNT, help="Then only users with this many songs.  [liang: 20]"),
+    option("--min-listeners", type=COUNT, help="Only songs with so many listeners.  [liang: 200]"),
+    option("--min-songs", type=COUNT, help="Then only users with so many songs.  [liang: 20]"),
 )  # fmt: skip
 
 

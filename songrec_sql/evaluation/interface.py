@@ -1,4 +1,4 @@
-"""`Recommender.evaluate` and `Recommender.tune`. What they need is imported when they are called."""
+"""`Recommender.evaluate` and `Recommender.tune`. They import what they need when called."""
 
 from __future__ import annotations
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from songrec_sql import progress
 from songrec_sql.bulk import batch, indexing
+from songrec_sql.engine import JOINS_AS_WRITTEN
 from songrec_sql.evaluation.protocols import Protocol
 from songrec_sql.learning import ease
 from songrec_sql.settings import Model
@@ -19,7 +20,7 @@ Advance = Callable[[float], None]
 BYTES_PER_PAIR = 24
 # Past this many pairs, plain Jaccard is faster from an index, whose bounds keep it exact.
 MOST_PAIRS_WITHOUT_INDEX = 150_000_000
-MOST_SUMS_PER_BLOCK, BYTES_PER_SUM = 8_000_000, 300
+MOST_SUMS_PER_BLOCK, BYTES_PER_SUM = 4_000_000, 300
 
 
 class Judge:
@@ -119,7 +120,7 @@ class Judge:
         sums_each = (song_keys if is_dense else terms_each) + self.protocol.at
         # An asker and a song share one 32-bit number.
         for block in _runs(askers, int(min(sums / sums_each, 2**31 / song_keys))):
-            with engine.joining_as_written():
+            with engine.tuned(JOINS_AS_WRITTEN):
                 self.store.run(
                     "evaluation/lists",
                     first=block[0], last=block[-1], n=self.protocol.at, weighting=model.weighting,

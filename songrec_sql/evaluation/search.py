@@ -77,7 +77,11 @@ def search(
     log.info(f"Tried {len(results):,} models on {judge.users:,} users.")
     if untried := [name for name in measures if name not in {model.measure for model in results}]:
         log.warning(f"There was no time for {', '.join(untried)}. Raise --time-budget.")
-    return {model: results[model] for model in sorted(scores, key=lambda model: -scores[model])}
+    return {model: results[model] for model in _best_first(scores)}
+
+
+def _best_first(scores: dict[Model, float]) -> list[Model]:
+    return sorted(scores, key=lambda model: -scores[model])
 
 
 def _sample_users(judge: Judge, budget: float) -> None:
@@ -100,7 +104,9 @@ def _proposals(
     yield from list(origins)
     while True:
         trials = Counter(model.measure for model in scores)
-        best = {model.measure: model for model in sorted(reversed(scores), key=scores.__getitem__)}
+        best: dict[str, Model] = {}
+        for model in _best_first(scores):
+            best.setdefault(model.measure, model)
         promising = sorted(
             (model for model in best.values() if model.measure in measures),
             key=lambda model: -scores[model] * (1 + OPTIMISM / trials[model.measure]),

@@ -39,6 +39,7 @@ def solve(store: Store, model: Model, k: int) -> None:
         for rows in solvers.choose(store).rows(model.regularization):
             store.engine.connection.append("ease_weights", _strongest(rows, k))
             advance(len(rows.heard))
+    store.engine.connection.unregister("ease_songs")
 
 
 def _strongest(rows: solvers.Rows, k: int) -> pd.DataFrame:

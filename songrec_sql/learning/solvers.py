@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,7 +25,9 @@ Array = NDArray[Any]
 
 # The one dense matrix gets this share of the memory limit. LAPACK counts its cells in 32 bits.
 MATRIX_SHARE, LARGEST_SIDE = 0.5, 46_000
-BLOCK_SONGS, SOLVED_SHARE, SEED_SHARE = 4_000, 0.4, 0.02
+BLOCK_SONGS, CENTRE_SHARE, SEED_SHARE = 4_000, 0.4, 0.02
+# Widening a block's row to all songs takes a pass over the listens, and needs them in memory.
+MOST_WIDENING_WORK, BYTES_PER_LISTEN = 500_000_000_000, 100
 MOST_CELLS_AT_ONCE, BYTES_PER_CELL = 2_000_000, 400
 # Rough speeds, to tell whether a solve fits in a time budget.
 FLOPS_PER_THREAD, CELLS_PER_SECOND = 2.5e10, 4e7
@@ -55,10 +57,12 @@ def choose(store: Store) -> Solver:
 
 
 class Solver(ABC):
+    """A song's place is its position in `songs`, or in a block, which keeps their order."""
+
     def __init__(self, store: Store, side: int) -> None:
         """`side` is that of the matrices to invert."""
         self.store, self.side = store, side
-        self.songs = self._song_keys("learning/songs")
+        [self.songs] = self._columns("learning/songs")
 
     @abstractmethod
     def rows(self, regularization: float) -> Iterator[Rows]:
@@ -66,32 +70,25 @@ class Solver(ABC):
 
     def seconds(self) -> float:
         """A rough guess at how long `rows` takes."""
-        return self._seconds(1, len(self.songs) ** 2)
+        [(threads,)] = self.store.engine.rows("SELECT current_setting('threads')")
+        songs = len(self.songs)
+        flops = self._inversions() * self.side**3
+        return flops / (FLOPS_PER_THREAD * int(threads)) + songs**2 / CELLS_PER_SECOND
 
     def __str__(self) -> str:
         return "by an exact solve"
 
-    def _seconds(self, inversions: float, cells: float) -> float:
-        [(threads,)] = self.store.engine.rows("SELECT current_setting('threads')")
-        inverting = inversions * self.side**3 / (FLOPS_PER_THREAD * int(threads))
-        return inverting + cells / CELLS_PER_SECOND
+    def _inversions(self) -> float:
+        return 1
 
-    def _columns(self, query: str) -> list[Array]:
-        return list(
-            map(np.asarray, self.store.engine.connection.execute(query).fetchnumpy().values())
-        )
+    def _columns(self, template: str, **context: object) -> list[Array]:
+        cursor = self.store.engine.connection.execute(self.store.render(template, **context))
+        return [np.asarray(column) for column in cursor.fetchnumpy().values()]
 
-    def _song_keys(self, template: str) -> Array:
-        return self._columns(self.store.render(template))[0]
-
-    @contextmanager
-    def _about(self, songs: Array) -> Iterator[None]:
+    def _name(self, songs: Array) -> None:
         """Makes these songs the relation ease_songs."""
-        connection = self.store.engine.connection
         frame = pd.DataFrame({"song_key": songs, "song_place": np.arange(len(songs), dtype="i4")})
-        connection.register("ease_songs", frame)
-        yield
-        connection.unregister("ease_songs")
+        self.store.engine.connection.register("ease_songs", frame)
 
     def _slices(self, places: Array, width: int) -> list[Array]:
         """Cuts rows of this width into as many as can be worked on at once."""
@@ -100,28 +97,33 @@ class Solver(ABC):
 
     def _inverse(self, songs: Array, regularization: float, *, of_users: bool = False) -> Array:
         """The regularized Gram matrix's inverse from the diagonal up, and the counts below it."""
-        with self._about(songs):
-            self.store.run("learning/cells", of_users=of_users)
+        self._name(songs)
+        self.store.run("learning/gram_lists", of_users=of_users)
         matrix = np.zeros((self.side, self.side))
-        for places in self._slices(np.arange(self.side), self.side // 4 + 1):
-            query = self.store.render("learning/gram", first=places[0], last=places[-1])
-            place, other_place, shared = self._columns(query)
-            matrix[place, other_place] = matrix[other_place, place] = shared
+        for places in self._slices(np.arange(self.side), self.side):
+            place, other, shared = self._columns("learning/gram", first=places[0], last=places[-1])
+            matrix[place, other] = matrix[other, place] = shared
         matrix[np.diag_indices(self.side)] += regularization
         # The transpose is in LAPACK's order, so both steps work in place, on one triangle.
         factor, failed = lapack.dpotrf(matrix.T, lower=True, clean=False, overwrite_a=True)
         if failed:
-            raise OptionError(
-                f"EASE cannot be solved with regularization {regularization:g}. Raise it."
-            )
+            raise OptionError(f"EASE has no solution at regularization {regularization}. Raise it.")
         return lapack.dpotri(factor, lower=True, overwrite_c=True)[0].T
 
-    def _weigh(
-        self, songs: Array, inverse: Array, places: Array, diagonal: Array
-    ) -> Iterator[Rows]:
-        for some in self._slices(places, len(songs)):
-            precision, shared = _unfold(inverse, some)
-            yield Rows(songs, some, precision / -diagonal, shared)
+    @cached_property
+    def _listeners(self) -> sparse.csr_array:
+        """X', with a row for each song."""
+        self._name(self.songs)
+        users, songs = self._columns("learning/cells")
+        return sparse.csr_array((np.ones(len(users)), (songs, users)))
+
+    @cached_property
+    def _histories(self) -> sparse.csr_array:
+        return self._listeners.T.tocsr()
+
+    def _whole_rows(self, places: Array, weights: Array) -> Rows:
+        shared = (self._listeners[places] @ self._histories).toarray()
+        return Rows(self.songs, places, weights, shared)
 
 
 class BySongs(Solver):
@@ -129,7 +131,9 @@ class BySongs(Solver):
 
     def rows(self, regularization: float) -> Iterator[Rows]:
         inverse = self._inverse(self.songs, regularization)
-        return self._weigh(self.songs, inverse, np.arange(self.side), inverse.diagonal())
+        for places in self._slices(np.arange(self.side), self.side):
+            precision, shared = _unfold(inverse, places)
+            yield Rows(self.songs, places, precision / -inverse.diagonal(), shared)
 
 
 class ByUsers(Solver):
@@ -139,17 +143,14 @@ class ByUsers(Solver):
         inverse = self._inverse(self.songs, regularization, of_users=True)
         for users in self._slices(np.arange(self.side), self.side):
             inverse[users] = _unfold(inverse, users)[0]
-        users, songs = self._columns("FROM ease_cells")
-        listeners = sparse.csr_array((np.ones(len(users)), (songs, users)))
-        histories = listeners.T.tocsr()
+        listeners = self._listeners
         slices = self._slices(np.arange(len(self.songs)), len(self.songs))
         diagonal = 1 - np.concatenate(
-            [listeners[some].multiply(listeners[some] @ inverse).sum(1) for some in slices]
+            [listeners[places].multiply(listeners[places] @ inverse).sum(1) for places in slices]
         )
-        for some in slices:
-            products = listeners @ (listeners[some] @ inverse).T
-            shared = (listeners[some] @ histories).toarray()
-            yield Rows(self.songs, some, products.T / diagonal, shared)
+        for places in slices:
+            products = listeners @ (listeners[places] @ inverse).T
+            yield self._whole_rows(places, products.T / diagonal)
 
 
 class InBlocks(Solver):
@@ -160,33 +161,51 @@ class InBlocks(Solver):
     """
 
     def rows(self, regularization: float) -> Iterator[Rows]:
-        diagonal = np.zeros(self.store.state.sizes.song_keys)  # Zero until the song is solved.
-        while len(unsolved := self.songs[diagonal[self.songs] == 0]):
-            centre = unsolved[:1]
-            for share in (SEED_SHARE, SOLVED_SHARE):
-                related = self._related(centre)
-                centre = related[diagonal[related] == 0][: math.ceil(share * self.side)]
-            members = self._related(centre)[: self.side]
-            block = self.songs[np.isin(self.songs, members)]
-            places = np.flatnonzero(np.isin(block, centre))
+        sizes = self.store.state.sizes
+        has_room = sizes.listens * BYTES_PER_LISTEN <= self.store.engine.memory_bytes()
+        most_widened = MOST_WIDENING_WORK // sizes.listens if has_room else 0
+        diagonal = np.zeros(sizes.song_keys)  # Zero until the song is solved.
+        while not diagonal[self.songs].all():
+            is_widened = np.count_nonzero(diagonal) < most_widened
+            in_block, centre = self._next_block(diagonal > 0)
+            block = self.songs[in_block]
             inverse = self._inverse(block, regularization)
-            diagonal[block[places]] = inverse.diagonal()[places]
+            diagonal[block[centre]] = inverse.diagonal()[centre]
             # A solved song's own block gave a better P[j, j] than this one does.
-            best_known = np.where(diagonal[block] > 0, diagonal[block], inverse.diagonal())
-            yield from self._weigh(block, inverse, places, best_known)
+            divisors = -np.where(diagonal[block] > 0, diagonal[block], inverse.diagonal())
+            block_histories = self._listeners[in_block].T if is_widened else None
+            width = max(sizes.songs, sizes.users // 8) if is_widened else self.side
+            for places in self._slices(centre, width):
+                precision, shared = _unfold(inverse, places)
+                if block_histories is None:
+                    yield Rows(block, places, precision / divisors, shared)
+                else:
+                    # The weight that each outside song would get if it alone joined the block.
+                    weights = (self._listeners @ (block_histories @ precision.T)).T
+                    weights[:, in_block] = precision / divisors
+                    yield self._whole_rows(in_block[places], weights)
             del inverse  # Two would not fit.
-
-    def seconds(self) -> float:
-        blocks = len(self.songs) / (SOLVED_SHARE * self.side)
-        return self._seconds(blocks, blocks * (self.side**2 + 20 * self.store.state.sizes.listens))
 
     def __str__(self) -> str:
         return f"approximately, in blocks of {self.side:,}: an exact solve does not fit in memory"
 
-    def _related(self, songs: Array) -> Array:
+    def _inversions(self) -> float:
+        return len(self.songs) / (CENTRE_SHARE * self.side)
+
+    def _next_block(self, is_solved: Array) -> tuple[Array, Array]:
+        """The places of a block around the most listened unsolved song, and its centre's in it."""
+        centre = self.songs[~is_solved[self.songs]][:1]
+        for share in (SEED_SHARE, CENTRE_SHARE):
+            related = self._related(centre, by_cosine=True)
+            centre = related[~is_solved[related]][: math.ceil(share * self.side)]
+        members = self._related(centre, by_cosine=False)[: self.side]
+        in_block = np.flatnonzero(np.isin(self.songs, members))
+        return in_block, np.flatnonzero(np.isin(self.songs[in_block], centre))
+
+    def _related(self, songs: Array, *, by_cosine: bool) -> Array:
         """These songs, then all others, the most related to them first."""
-        with self._about(songs):
-            ordered = self._song_keys("learning/related_songs")
+        self._name(songs)
+        [ordered] = self._columns("learning/related_songs", exponent=0.5 if by_cosine else 0)
         return np.concatenate([songs, ordered[~np.isin(ordered, songs)]])
 
 

@@ -1,6 +1,8 @@
 -- Rows `first` to `last` of the Gram matrix: one row per non-zero cell up to the diagonal.
 WITH members AS (
-    SELECT unnest(list_filter(places, lambda place: place BETWEEN {{ first }} AND {{ last }})) AS place, places
+    SELECT
+        unnest(list_filter(places, lambda p: p BETWEEN {{ first }} AND {{ last }})) AS place,
+        places
     FROM ease_lists
 )
 

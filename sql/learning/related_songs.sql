@@ -1,7 +1,7 @@
--- One row per song, by its sum of cosines with the songs in ease_songs, highest first.
--- A cosine is a product of one factor for each song, so the sum takes one weight per listener.
+-- One row per song, by its sum of shared / (listeners * listeners) ^ exponent over ease_songs,
+-- highest first. The divisor has a factor for each song, so the sum takes one weight per listener.
 WITH listener_weights AS (
-    SELECT user_key, sum(pow(listeners, -0.5)) AS weight
+    SELECT user_key, sum(pow(listeners, -{{ exponent }})) AS weight
     FROM {{ store }}.listens
     JOIN ease_songs USING (song_key)
     JOIN {{ store }}.song_counts USING (song_key)
@@ -21,4 +21,4 @@ sums AS (
 SELECT song_key
 FROM {{ store }}.song_counts
 LEFT JOIN sums USING (song_key)
-ORDER BY round(weight / sqrt(listeners), 8) DESC NULLS LAST, popularity_rank
+ORDER BY round(weight / pow(listeners, {{ exponent }}), 8) DESC NULLS LAST, popularity_rank

@@ -1,0 +1,172 @@
+"""Tunes songrec-sql and its peers on one file, and scores the winners with one evaluator.
+
+    python benchmarks/accuracy.py TRIPLETS [--budget SECONDS] [--seed N]
+
+A fifth of each user's songs is the test. Each library tunes on the rest alone, for the same time.
+"""
+
+from __future__ import annotations
+
+import argparse
+import itertools
+import random
+import sys
+import time
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from threadpoolctl import threadpool_limits
+
+from songrec_sql import Recommender
+from songrec_sql.settings import Model
+
+AT = 20
+Matrix = sparse.csr_matrix
+Scorer = Callable[[slice], np.ndarray]
+
+
+def hide(listens: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    shuffled = listens.sample(frac=1, random_state=seed)
+    by_user = shuffled.groupby("user")
+    songs = by_user["song"].transform("size")
+    is_hidden = (by_user.cumcount() < np.maximum(1, songs // 5)) & (songs > 1)
+    return shuffled[~is_hidden], shuffled[is_hidden]
+
+
+def matrix(listens: pd.DataFrame, shape: tuple[int, int]) -> Matrix:
+    return Matrix((listens["plays"].astype("f4"), (listens["user"], listens["song"])), shape)
+
+
+def ndcg(lists: np.ndarray, hidden: Matrix) -> np.ndarray:
+    """The evaluator: NDCG of each user who has hidden songs."""
+    discounts = 1 / np.log2(np.arange(AT) + 2)
+    hits = hidden[np.arange(len(lists))[:, None], lists].toarray() > 0
+    counts = np.minimum(hidden.getnnz(1), AT)
+    return (hits @ discounts)[counts > 0] / discounts.cumsum()[counts[counts > 0] - 1]
+
+
+def best_unheard(score: Scorer, heard: Matrix) -> np.ndarray:
+    """Each user's list. Songs without a score follow in order of popularity, as in songrec-sql."""
+    tie_break = (heard.getnnz(0) * 1e-20).astype("f4")
+    lists = []
+    for start in range(0, heard.shape[0], 200):
+        users = slice(start, start + 200)
+        scores = score(users) + tie_break
+        scores[heard[users].nonzero()] = -np.inf
+        top = np.argpartition(-scores, AT)[:, :AT]
+        lists.append(np.take_along_axis(top, np.argsort(-np.take_along_axis(scores, top, 1)), 1))
+    return np.vstack(lists)
+
+
+def by_similarity(profiles: Matrix, similarity: Matrix) -> Scorer:
+    return lambda users: (profiles[users] @ similarity).toarray()
+
+
+def fit_implicit(plays: Matrix, kind: str, **settings: float) -> Scorer:
+    from implicit import als, nearest_neighbours
+
+    if kind == "als":
+        with threadpool_limits(1, "blas"):  # As implicit advises: it has threads of its own.
+            model = als.AlternatingLeastSquares(iterations=10, random_state=1, **settings)
+            model.fit(plays, show_progress=False)
+        return lambda users: model.user_factors[users] @ model.item_factors.T
+    kinds = {"cosine": "CosineRecommender", "bm25": "BM25Recommender"}
+    model = getattr(nearest_neighbours, kinds[kind])(**settings)
+    model.fit(plays.astype("f8"), show_progress=False)
+    return by_similarity(plays, model.similarity.astype("f4"))
+
+
+def fit_similaripy(plays: Matrix, kind: str, by_candidate: bool, **settings: float) -> Scorer:
+    import similaripy
+
+    similarity = getattr(similaripy, kind)(plays.T.tocsr(), verbose=False, **settings)
+    return by_similarity(plays, Matrix(similarity.T if by_candidate else similarity))
+
+
+NEIGHBOURS, SHRINKS = (100, 300, 1000), (0, 10, 30, 100)
+KNN = {"k": NEIGHBOURS, "by_candidate": (False, True)}
+PEERS = {
+    "implicit": (fit_implicit, {
+        "cosine": {"K": NEIGHBOURS},
+        "bm25": {"K": NEIGHBOURS, "K1": (1.2, 10, 100), "B": (0.25, 0.5, 0.75, 1)},
+        "als": {"factors": (64, 128, 256), "regularization": (1, 10, 50), "alpha": (3, 10, 30)},
+    }),
+    "similaripy": (fit_similaripy, {
+        "rp3beta": {**KNN, "alpha": (0.4, 0.7, 1), "beta": (0, 0.15, 0.3, 0.5)},
+        "asymmetric_cosine": {**KNN, "alpha": (0.15, 0.3, 0.5, 0.7, 0.85), "shrink": SHRINKS},
+        "jaccard": {**KNN, "shrink": SHRINKS},
+    }),
+}  # fmt: skip
+
+
+def random_trials(spaces: dict) -> Iterator[dict]:
+    """Each kind of model in turn, with settings drawn at random."""
+    chance = random.Random(1)
+    for kind in itertools.cycle(spaces):
+        space = {**spaces[kind], "counts": ("ones", "ones", "log")}
+        yield {"kind": kind, **{name: chance.choice(values) for name, values in space.items()}}
+
+
+def peer_lists(fit: Callable, plays: Matrix, counts: str, **settings: object) -> np.ndarray:
+    plays = plays.copy()
+    plays.data = 1 + np.log(plays.data) * (counts == "log")
+    return best_unheard(fit(plays, **settings), plays)
+
+
+def tune_peer(name: str, training: pd.DataFrame, shape: tuple, budget: float, seed: int) -> tuple:
+    fit, spaces = PEERS[name]
+    known, hidden = (matrix(part, shape) for part in hide(training, seed + 1))
+    deadline, trials = time.monotonic() + budget, []
+    for settings in random_trials(spaces):
+        if time.monotonic() > deadline:
+            break
+        if all(settings != tried for _, tried in trials):
+            trials.append((ndcg(peer_lists(fit, known, **settings), hidden).mean(), settings))
+    _, best = max(trials, key=lambda trial: trial[0])
+    described = " ".join(f"{setting}={value}" for setting, value in best.items())
+    return f"{described} ({len(trials)} trials)", peer_lists(fit, matrix(training, shape), **best)
+
+
+def our_lists(recommender: Recommender, users: int, **model: object) -> np.ndarray:
+    answer = recommender.recommend_all(AT, **model)
+    lists = np.zeros((users, AT), int)
+    lists[answer["user_id"].astype(int), answer["rank"] - 1] = answer["song_id"].astype(int)
+    return lists
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("triplets")
+    parser.add_argument("--budget", type=float, default=45, help="seconds for each library")
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+    budget, seed = arguments.budget, arguments.seed
+    with Recommender.from_files(arguments.triplets) as whole:
+        plays = whole.sql("FROM plays ORDER BY user_id, song_id")
+    listens = pd.DataFrame(
+        {"user": plays["user_id"].factorize()[0], "song": plays["song_id"].factorize()[0]}
+    ).assign(plays=plays["play_count"])
+    shape = (listens["user"].max() + 1, listens["song"].max() + 1)
+    training, test = hide(listens, seed)
+    hidden = matrix(test, shape)
+
+    with Recommender.from_frame(training, "user", "song", "plays") as recommender:
+        # The test rows are named only so that tune sets no others aside.
+        board = recommender.tune(test, at=AT, time_budget=budget, save=True, seed=seed)
+        ours = ndcg(our_lists(recommender, shape[0]), hidden)
+        plain = recommender.evaluate(test, at=AT, **Model().options())
+    print(board[["model", "users", "ndcg"]].to_string(), file=sys.stderr)
+    print(f"popularity  {plain['ndcg'][1]:.4f}\njaccard     {plain['ndcg'][0]:.4f}")
+    print(f"songrec-sql {ours.mean():.4f}  {board['model'][0]} ({len(board) - 1} trials)")
+    for name in PEERS:
+        described, lists = tune_peer(name, training, shape, budget, seed)
+        theirs = ndcg(lists, hidden)
+        lead = (ours - theirs) / theirs.mean()
+        margin = 1.96 * lead.std(ddof=1) / np.sqrt(len(lead))
+        print(f"{name:11} {theirs.mean():.4f}  {described}; lead {lead.mean():+.1%} ± {margin:.1%}")
+
+
+if __name__ == "__main__":
+    main()

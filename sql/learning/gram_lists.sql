@@ -1,0 +1,8 @@
+-- One row per user, with their songs; or for the Gram matrix of users, the other way round.
+CREATE OR REPLACE TEMP TABLE ease_lists AS
+SELECT list({{ "user_place" if of_users else "song_place" }}) AS places
+FROM (
+{% include "learning/cells.sql" %}
+
+)
+GROUP BY {{ "song_place" if of_users else "user_place" }};
