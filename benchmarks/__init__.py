@@ -1,0 +1,1 @@
+"""Times songrec-sql beside its peers. See docs/performance.md."""

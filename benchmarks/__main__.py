@@ -1,0 +1,45 @@
+"""Generates data, runs songrec-sql and its peers in turn, and prints a table of times."""
+
+import secrets
+from pathlib import Path
+
+import click
+import numpy as np
+
+from benchmarks import bulk, cold, warm
+from benchmarks.data import Data, generate
+from benchmarks.measure import HEADER, hardware
+
+JOBS = {
+    job.__name__: job
+    for job in (
+        cold.reading, cold.startup, warm.loaded, warm.names, bulk.neighbours, warm.indexed,
+        warm.heaviest, bulk.exact_batch, cold.growth,
+    )
+}  # fmt: skip
+FILE = click.Path(exists=True, path_type=Path)
+
+
+@click.command(help=__doc__, context_settings={"show_default": True})
+@click.argument("jobs", nargs=-1, type=click.Choice(list(JOBS)))
+@click.option("--dir", "folder", type=click.Path(path_type=Path), default="benchmark-data")
+@click.option("--scale", default=1.0, help="Of the synthetic data; 1 is 48 million rows.")
+@click.option("--triplets", type=FILE, help="Your own file instead: tab-separated, no header.")
+@click.option("--metadata", type=FILE, help="Its track_metadata.db.")
+@click.option("--users", default=60, help="How many random users to ask about.")
+@click.option("--repeats", default=3, help="Runs of each long job.")
+@click.option("--seed", type=int, help="For the choice of users.  [default: a fresh one]")
+def main(jobs, folder, scale, triplets, metadata, users, repeats, seed):
+    folder.mkdir(parents=True, exist_ok=True)
+    if triplets is None:
+        triplets, metadata = generate(folder, scale)
+    seed = secrets.randbelow(1_000_000) if seed is None else seed
+    data = Data(folder, scale, triplets, metadata, np.random.default_rng(seed), users, repeats)
+    print(f"{triplets.name}: {data.matrix.by_user.nnz:,} listens; seed {seed}; {hardware()}\n")
+    print(HEADER)
+    for name in jobs or [name for name in JOBS if name != "growth"]:
+        JOBS[name](data)
+
+
+if __name__ == "__main__":
+    main()

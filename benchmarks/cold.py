@@ -1,0 +1,96 @@
+"""Whole processes: reading files, loading, adding and starting up."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+from benchmarks import peers
+from benchmarks.data import generate, open_store
+from benchmarks.measure import Times, check_agree, note, report
+
+
+def reading(data):
+    """Raw files to the first answer, and to a store."""
+    median_user = np.argsort(data.history_sizes)[len(data.history_sizes) // 2]
+    user = data.matrix.user_ids[median_user]
+    store = data.folder / "timed.duckdb"
+    direct, load = Times(), Times()
+    theirs = {name: Times() for name in peers.READERS}
+    for _ in range(data.repeats):
+        rows = direct.songrec(
+            "recommend", "--triplets", data.triplets, "--user", user, "--format", "json"
+        )
+        for name, times in theirs.items():
+            if not times.seconds or name == _fastest(theirs):
+                expected = times.process("-m", "benchmarks.peers", name, data.triplets, user)
+                ours = [(row["song_id"], row["score"]) for row in json.loads(rows)]
+                check_agree(ours, json.loads(expected))
+    for name, times in theirs.items():
+        report("Raw file to first answer", direct, name, times, 0.5)
+    name, build = _fastest(theirs), Times()
+    for _ in range(data.repeats):
+        load.songrec("load", data.triplets, "--db", store, "--replace")
+        build.process("-m", "benchmarks.peers", name, data.triplets)
+    report("`load`", load, name, build, 1)
+    store.unlink()
+    note(f"Store with metadata: {data.store.stat().st_size / data.triplets.stat().st_size:.0%} of the text")
+    _adding(data, load)
+
+
+def _fastest(times):
+    return min(times, key=lambda name: times[name].median if times[name].seconds else np.inf)
+
+
+def _adding(data, load):
+    store, path = data.copy_of_store("added"), data.folder / "more.csv"
+    matrix, times, before, after = data.matrix, Times(), Times(), Times()
+    for number in range(100):
+        # Half of the rows are by users whom the store knows.
+        users = [*matrix.user_ids[data.sample_users(500)], *(f"{number}-{n}" for n in range(500))]
+        songs = matrix.song_ids[data.random.choice(matrix.by_user.indices, 10_000)]
+        rows = {"user_id": data.random.choice(users, 10_000), "song_id": songs}
+        pd.DataFrame(rows).to_csv(path, index=False)
+        times.songrec("add", path, "--db", store)
+    report("`add` 10,000 rows", times, "our `load`", load, 0.1)
+    with open_store(data.store) as fresh, open_store(store) as added:
+        for user in matrix.user_ids[data.sample_users(data.users)]:
+            before.call(fresh.recommend, user)
+            after.call(added.recommend, user)
+    report("Top 10 after 100 adds", after, "ours before", before, 1)
+    store.unlink()
+
+
+def startup(data):
+    """A query on a small store."""
+    triplets, metadata = generate(data.folder, 0.001)
+    store = data.folder / "small.duckdb"
+    Times().songrec("load", triplets, "--metadata", metadata, "--db", store, "--replace")
+    user = triplets.read_text().split(maxsplit=1)[0]
+    ours, bare = Times(), Times()
+    for _ in range(7 * data.repeats):
+        ours.songrec("recommend", "--db", store, "--user", user)
+        bare.process("-c", "import duckdb")
+    report("`recommend`, small store, whole process", ours, "`import duckdb`", bare, 3)
+
+
+def growth(data):
+    """A tenth of the rows, all of them, and ten times as many."""
+    base = None
+    for factor in (0.1, 1, 10):
+        triplets, _ = generate(data.folder, data.scale * factor, "parquet")
+        store, load, query = data.folder / "grown.duckdb", Times(), Times()
+        load.songrec("load", triplets, "--db", store, "--replace")
+        with open_store(store) as recommender:
+            users = recommender.sql(f"FROM {_users_table(recommender)} USING SAMPLE 9")["user_id"]
+        for user in users:
+            query.songrec("recommend", "--db", store, "--user", user)
+        store.unlink()
+        base = base or (load, query)
+        for job, times, smallest in zip(("load", "recommend"), (load, query), base, strict=True):
+            report(f"`{job}`, {factor:g} x the rows", times, "ours at 0.1 x", smallest, factor * 10)
+
+
+def _users_table(recommender):
+    tables = recommender.sql("FROM duckdb_tables() WHERE table_name = 'users'")
+    return f"{tables['schema_name'][0]}.users"

@@ -1,0 +1,70 @@
+"""The files that a run works on, each made when first needed."""
+
+import shutil
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import peers
+from benchmarks.measure import MEMORY_LIMIT, Times, note
+from songrec_sql import Recommender, synthetic
+
+
+def generate(folder, scale, suffix="txt"):
+    """Synthetic triplets and metadata, kept for later runs."""
+    triplets, metadata = folder / f"triplets-{scale:g}.{suffix}", folder / f"tracks-{scale:g}.db"
+    done = Path(f"{triplets}.done")
+    if not done.exists():
+        note(f"Generating {triplets}")
+        catalogue = synthetic.Catalogue(synthetic.Size.scaled(scale), seed=1)
+        synthetic.write_triplets(catalogue, triplets)
+        synthetic.write_metadata(catalogue, metadata)
+        done.touch()
+    return triplets, metadata
+
+
+@dataclass
+class Data:
+    folder: Path
+    scale: float
+    triplets: Path
+    metadata: Path | None
+    random: np.random.Generator
+    users: int
+    repeats: int
+
+    @cached_property
+    def matrix(self):
+        return peers.read_with_polars(self.triplets)
+
+    @cached_property
+    def history_sizes(self):
+        return np.diff(self.matrix.by_user.indptr)
+
+    def sample_users(self, count):
+        """Row numbers of random users."""
+        everyone = len(self.matrix.user_ids)
+        return self.random.choice(everyone, min(count, everyone), replace=False)
+
+    @cached_property
+    def store(self):
+        path = self.folder / "loaded.duckdb"
+        options = {"replace": True, "memory_limit": MEMORY_LIMIT}
+        Recommender.from_files(self.triplets, self.metadata, path, **options).close()
+        return path
+
+    def copy_of_store(self, name):
+        return shutil.copyfile(self.store, self.folder / f"{name}.duckdb")
+
+    @cached_property
+    def indexed(self):
+        """An indexed copy of the store, and the time that indexing took."""
+        path, times = self.copy_of_store("indexed"), Times()
+        times.songrec("index", "--db", path)
+        return path, times
+
+
+def open_store(path):
+    return Recommender.open(path, memory_limit=MEMORY_LIMIT)

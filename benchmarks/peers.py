@@ -1,0 +1,122 @@
+"""The peers, each written as its best user would."""
+
+import json
+import sys
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+
+@dataclass
+class Matrix:
+    """Users by songs as CSR, with the transpose ready."""
+
+    by_user: sparse.csr_array
+    by_song: sparse.csr_array
+    user_ids: np.ndarray
+    song_ids: np.ndarray
+
+    @classmethod
+    def of(cls, users, songs, user_ids, song_ids):
+        ones = np.ones(len(users), np.float32)
+        by_user = sparse.csr_array((ones, (users, songs)), (len(user_ids), len(song_ids)))
+        by_user.data[:] = 1
+        return cls(by_user, by_user.T.tocsr(), user_ids, song_ids)
+
+    def __post_init__(self):
+        self.listeners = np.diff(self.by_song.indptr)
+
+    def heard(self, user):
+        return self.by_user.indices[self.by_user.indptr[user] : self.by_user.indptr[user + 1]]
+
+    def jaccard_rows(self, songs):
+        shared = self.by_song[songs] @ self.by_user
+        own = np.repeat(self.listeners[songs], np.diff(shared.indptr))
+        counts = shared.data.astype(np.float64)
+        shared.data = counts / (own + self.listeners[shared.indices] - counts)
+        return shared
+
+    def best(self, sums, hidden, n):
+        """The n best (song id, sum), in the definition's order."""
+        sums[hidden] = -1
+        near = np.flatnonzero(sums >= np.partition(sums, -n)[-n] - 1e-9)
+        order = np.lexsort((self.song_ids[near], -self.listeners[near], -sums[near].round(12)))
+        return [(str(self.song_ids[song]), float(sums[song])) for song in near[order[:n]]]
+
+    def recommend(self, user, n=10):
+        heard = self.heard(user)
+        rows = self.jaccard_rows(heard)
+        sums = np.bincount(rows.indices, rows.data, len(self.song_ids))
+        return [(song, total / len(heard)) for song, total in self.best(sums, heard, n)]
+
+    def similar(self, song, n=10):
+        return self.best(self.jaccard_rows([song]).toarray()[0], [song], n)
+
+
+def recommend_many(matrix, users, n=10, users_per_block=100):
+    """Exact answers, with each block of users sharing the rows of the songs they have heard."""
+    answers = []
+    for start in range(0, len(users), users_per_block):
+        block = users[start : start + users_per_block]
+        histories = matrix.by_user[block]
+        songs = np.unique(histories.indices)
+        sums = (histories[:, songs] @ matrix.jaccard_rows(songs)).toarray()
+        for user, row in zip(block, sums, strict=True):
+            heard = matrix.heard(user)
+            answers.append([(song, s / len(heard)) for song, s in matrix.best(row, heard, n)])
+    return answers
+
+
+def read_with_polars(path):
+    import polars as pl
+
+    kinds = [pl.Categorical(pl.Categories(name)) for name in ("user", "song")]
+    frame = pl.scan_csv(path, separator="\t", has_header=False, quote_char=None, infer_schema=False)
+    frame = frame.select(pl.nth(i).cast(kind) for i, kind in enumerate(kinds))
+    columns = frame.collect(engine="streaming").get_columns()
+    codes = [column.to_physical().to_numpy().view(np.int32) for column in columns]
+    return Matrix.of(*codes, *(kind.categories.to_series().to_numpy() for kind in kinds))
+
+
+def read_with_pandas(path):
+    import pandas as pd
+
+    frame = pd.read_csv(path, sep="\t", header=None, engine="pyarrow", dtype_backend="pyarrow")
+    (users, user_ids), (songs, song_ids) = (pd.factorize(frame.iloc[:, i]) for i in (0, 1))
+    ids = (index.astype(str).to_numpy() for index in (user_ids, song_ids))
+    return Matrix.of(users.astype(np.int32), songs.astype(np.int32), *ids)
+
+
+def similaripy_neighbours(matrix, k):
+    import similaripy
+
+    # One more, as a song is its own nearest neighbour.
+    return similaripy.jaccard(matrix.by_song, k=k + 1, verbose=False, format_output="csr")
+
+
+def similaripy_batch(matrix, neighbours, users, n=10):
+    import similaripy
+
+    return similaripy.dot_product(
+        matrix.by_user, neighbours, k=n, target_rows=users, filter_cols=matrix.by_user, verbose=False
+    )
+
+
+def implicit_model(neighbours):
+    """implicit's item-to-item recommender, serving the given neighbours."""
+    from implicit.nearest_neighbours import ItemItemRecommender, NearestNeighboursScorer
+
+    model = ItemItemRecommender()
+    model.similarity = sparse.csr_matrix(neighbours, dtype=np.float64)
+    model.scorer = NearestNeighboursScorer(model.similarity)
+    return model
+
+
+READERS = {"Polars + SciPy": read_with_polars, "pandas + SciPy": read_with_pandas}
+
+if __name__ == "__main__":
+    reader, triplets, *user_id = sys.argv[1:]
+    loaded = READERS[reader](triplets)
+    if user_id:
+        print(json.dumps(loaded.recommend(np.flatnonzero(loaded.user_ids == user_id[0])[0])))

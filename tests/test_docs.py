@@ -1,0 +1,78 @@
+"""The manual's examples run and print what it shows, and it names everything public."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from songrec_sql import Recommender
+from songrec_sql.cli import main
+from songrec_sql.store.store import PUBLIC_MACROS
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = "\n".join(page.read_text() for page in PAGES)
+
+
+def blocks(language, text=MANUAL):
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+def run(script, folder):
+    songrec = 'set -e; songrec() { "$PYTHON" -m songrec_sql "$@"; }\n'
+    done = subprocess.run(
+        ["bash", "-c", songrec + script],
+        cwd=folder, env={**os.environ, "PYTHON": sys.executable, "PYTHONUNBUFFERED": "1"},
+        stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+    )  # fmt: skip
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def demo_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("manual")
+    run("songrec demo", folder)
+    return folder
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+def test_console_examples_print_what_is_shown(page, demo_folder):
+    lines = "".join(blocks("console", (ROOT / page).read_text())).splitlines()
+    script = "\n".join(line[2:] for line in lines if line.startswith("$ "))
+    shown = [line for line in lines if not line.startswith("$ ")]
+    assert shown
+    assert [line.rstrip() for line in run(script, demo_folder).splitlines()] == shown
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_python_examples_run(page, demo_folder, monkeypatch, capsys):
+    monkeypatch.chdir(demo_folder)
+    for example in blocks("python", (ROOT / page).read_text()):
+        exec(example, {})
+    assert "user_id" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/sql.md"])
+def test_sql_examples_give_rows(page, demo_folder):
+    with Recommender.open(demo_folder / "songrec-demo/music.duckdb") as music:
+        for example in blocks("sql", (ROOT / page).read_text()):
+            assert len(music.sql(example)) or example.startswith("SET")
+
+
+def test_every_command_option_method_and_macro_is_documented():
+    options = {o for c in main.commands.values() for p in c.params for o in p.opts if o[0] == "-"}
+    methods = {name for name in dir(Recommender) if not name.startswith("_")}
+    names = {*main.commands, *options, *methods, *PUBLIC_MACROS}
+    assert {name for name in names if not re.search(rf"[`. ]{name}\b(?!-)", MANUAL)} == set()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([\w/.-]+\.md)(?:#([\w-]+))?\)", page.read_text()):
+        headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.MULTILINE)
+        anchors = {re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings}
+        assert not anchor or anchor in anchors
