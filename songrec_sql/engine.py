@@ -83,13 +83,7 @@ class Engine:
             raise
 
     def step(self, description: str) -> AbstractContextManager[None]:
-        """Shows the progress of the queries run inside."""
-
-        def share_done() -> float | None:
-            percent = self.connection.query_progress()
-            return percent / 100 if percent >= 0 else None
-
-        return progress.watch(description, share_done)
+        return progress.of_queries(description, self.connection)
 
     @contextmanager
     def tuned(self, settings: Mapping[str, object]) -> Iterator[None]:

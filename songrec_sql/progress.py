@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
+from duckdb import DuckDBPyConnection
+
 # Given a description and a way to ask what share is done (None: unknown), shows it until exit.
 Display = Callable[[str, Callable[[], float | None]], AbstractContextManager[None]]
 
@@ -20,6 +22,16 @@ def watch(description: str, share_done: Callable[[], float | None]) -> Iterator[
     else:
         with show(description, share_done):
             yield
+
+
+def of_queries(description: str, connection: DuckDBPyConnection) -> AbstractContextManager[None]:
+    """Shows how far DuckDB is with each query run inside."""
+
+    def share_done() -> float | None:
+        percent = connection.query_progress()
+        return percent / 100 if percent >= 0 else None
+
+    return watch(description, share_done)
 
 
 @contextmanager

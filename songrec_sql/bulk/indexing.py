@@ -7,7 +7,7 @@ import shutil
 import tempfile
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from songrec_sql import progress
@@ -44,21 +44,32 @@ def update(
     store: Store, path: Path | None, model: Model | None, k: int | None, scheduler: str | None
 ) -> None:
     """Builds what `model` needs. Without a model, builds again whatever the store has."""
-    state = store.state
     if k is not None:
         check_count("k", k, MAX_NEIGHBOURS)
-    existing = {built.model: built.k for built in (state.index, state.weights) if built}
-    models = [model] if model else [*existing] or [state.default_model or Model()]
-    for chosen in (each.unweighted() for each in models):
-        size = k or existing.get(chosen, DEFAULT_NEIGHBOURS)
-        if chosen.measure != "ease":
-            _index(store, path, chosen, size, scheduler)
-        elif model and scheduler:
+    index, weights, saved = store.state.index, store.state.weights, store.state.default_model
+    if model and model.measure == "ease":
+        if scheduler:
             raise OptionError("EASE is solved on one machine, so --scheduler does not apply.")
-        else:
-            from songrec_sql.learning import ease
+        _learn(store, model.unweighted(), k)
+        return
+    if model or k or index or not weights:
+        usual = index.model if index else saved if saved and saved.measure != "ease" else Model()
+        size = k or (index.k if index else DEFAULT_NEIGHBOURS)
+        _index(store, path, (model or usual).unweighted(), size, scheduler)
+    if weights and not model:
+        _learn(store, weights.model, weights.k)
 
-            ease.learn(store, chosen, k or existing.get(chosen))
+
+def _learn(store: Store, model: Model, k: int | None) -> None:
+    from songrec_sql.learning import ease  # Only this needs SciPy.
+
+    ease.learn(store, model, k)
+    saved = store.state.default_model
+    if saved and saved.measure == "ease" and saved.unweighted() != model:
+        # A store has one set of weights, and its saved model must not be left without them.
+        with store.transaction():
+            store.save(default_model=replace(model, weighting=saved.weighting))
+        log.warning(f"The store's saved model is now {store.state.default_model}.")
 
 
 def discard_parts(path: Path | None) -> None:

@@ -47,7 +47,8 @@ def split(columns: list[Column]) -> tuple[list[Column], list[Column], Column | N
     if "heard_song_id" in names:
         once.add("song_listeners")  # Of the one song being explained.
     if names & {"song_id", "heard_song_id"}:
-        columns = [c for c in columns if c.name not in METADATA or any(c.cells) or not c.cells]
+        may_be_blank = (*METADATA, "user_id")
+        columns = [c for c in columns if c.name not in may_be_blank or any(c.cells) or not c.cells]
     above = [c for c in columns if c.name in once and len(set(c.cells)) == 1 and c.cells[0]]
     why = next((c for c in columns if (c.name, c.type) == ("why", "VARCHAR")), None)
     body = [c for c in columns if c not in above and c is not why]

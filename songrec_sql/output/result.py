@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
+from songrec_sql import progress
 from songrec_sql.templates import SQL_ROOT, literal
 
 if TYPE_CHECKING:
@@ -46,8 +47,9 @@ class Result:
 
     def batches(self, query: str) -> Iterator[list[tuple[Any, ...]]]:
         """Starts a query, so that an early failure is raised here, and streams its rows."""
-        cursor = self.connection.execute(query)
-        first = cursor.fetchmany(_BATCH_ROWS)
+        with progress.of_queries("Working", self.connection):
+            cursor = self.connection.execute(query)
+            first = cursor.fetchmany(_BATCH_ROWS)
         rest = iter(lambda: cursor.fetchmany(_BATCH_ROWS), [])
         return chain([first], rest) if first else iter(())
 

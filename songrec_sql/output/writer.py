@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
+from songrec_sql import progress
 from songrec_sql.errors import OptionError
 from songrec_sql.output import lines, parquet
 from songrec_sql.output.destination import Destination
@@ -31,7 +32,7 @@ def write(
         if destination.format == "parquet":
             _write_parquet(result, destination, scratch)
         elif destination.is_file and destination.format in ("csv", "json", "jsonl"):
-            with destination.staged() as draft:
+            with destination.staged() as draft, progress.of_queries("Working", connection):
                 lines.copy(result, destination.format, draft)
         else:
             with destination.opened() as stream:
@@ -60,7 +61,7 @@ def _chunks(result: Result, format: str, stream: BinaryIO) -> Iterator[str]:
 
 def _write_parquet(result: Result, destination: Destination, scratch: Callable[[], Path]) -> None:
     if destination.is_file:
-        with destination.staged() as draft:
+        with destination.staged() as draft, progress.of_queries("Working", result.connection):
             parquet.copy(result, draft)
         return
     with destination.opened() as stream:
