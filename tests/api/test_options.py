@@ -1,0 +1,97 @@
+"""A question that cannot be answered as put is an error in every interface."""
+
+import re
+
+import pytest
+
+from songrec_sql import OptionError, Recommender, StoreError, UnknownSongError, UnknownUserError
+from tests.interfaces import ask, plain_shell, run, songrec
+
+REFUSALS = [
+    (ask("recommend", "zed"), UnknownUserError, '"zed"'),
+    (ask("recommend", "ANN", measure="cosine"), UnknownUserError, '"ANN"'),
+    (ask("recommend", "zed", only_songs=[]), UnknownUserError, '"zed"'),
+    (ask("history", "zed"), UnknownUserError, '"zed"'),
+    (ask("popular", user="zed"), UnknownUserError, '"zed"'),
+    (ask("explain", "zed", "c"), UnknownUserError, '"zed"'),
+    (ask("explain", "ann", "Omega"), UnknownSongError, '"Omega"'),
+    (ask("similar", "F"), UnknownSongError, '"F"'),
+    (ask("recommend_from", ["a", "Omega"]), UnknownSongError, '"Omega"'),
+    (ask("recommend", "ann", n=0), OptionError, "n"),
+    (ask("recommend", "ann", n=100_001), OptionError, "100"),
+    (ask("popular", n=2.5), OptionError, "n"),
+    (ask("recommend", "ann", measure="pearson"), OptionError, "cosine"),
+    (ask("recommend", "ann", weighting="root"), OptionError, "log"),
+    (ask("recommend", "ann", fallback="random"), OptionError, "popular"),
+    (ask("recommend", "ann", alpha=0.5), OptionError, "alpha"),
+    (ask("recommend", "ann", regularization=5), OptionError, "regularization"),
+    (ask("similar", "a", measure="asymmetric", beta=0.5), OptionError, "beta"),
+    (ask("similar", "a", weighting="log"), OptionError, "weighting"),
+    (ask("explain", "ann", "c", measure="cosine", alpha=1), OptionError, "alpha"),
+    (ask("recommend_from", ["a"], shrink=-1), OptionError, "shrink"),
+    (ask("recommend", "ann", power=0), OptionError, "power"),
+    (ask("recommend", "ann", min_year=2000, max_year=1999), OptionError, "year"),
+    (ask("popular", max_per_artist=0), OptionError, "artist"),
+    (ask("popular", new_artists=True), OptionError, "user"),
+    (ask("popular", shrink=1), OptionError, "shrink|supplied arguments"),
+    (ask("recommend", "ann", indexed=True), StoreError, "songrec index"),
+    (ask("similar", "a", indexed=True), StoreError, "songrec index"),
+]
+
+
+@pytest.mark.parametrize(
+    ("question", "error", "words"), REFUSALS, ids=[r[0].sql() for r in REFUSALS]
+)
+def test_refused_everywhere(by_hand, hand_store, tmp_path, question, error, words):
+    with pytest.raises(error, match=words):
+        question.put_to(by_hand)
+    code = 2 if error is OptionError else 1
+    command = songrec(*question.arguments(tmp_path), "--db", hand_store, code=code)
+    shell = run(*plain_shell(hand_store), question.sql())
+    assert shell.returncode == 1
+    for result in (command, shell):
+        assert re.search(words, result.stderr)
+        assert result.stdout == ""
+
+
+def test_no_seeds_is_an_error_and_not_a_popular_list(by_hand, hand_store):
+    with pytest.raises(OptionError, match="song"):
+        by_hand.recommend_from([])
+    assert "Bad option" in run(*plain_shell(hand_store), "FROM recommend_from([])").stderr
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        ask("recommend", None),
+        ask("recommend", 1.5),
+        ask("recommend", "ann", n=True),
+        ask("recommend", "ann", n=False),
+        ask("recommend", "ann", n=None),
+        ask("recommend_all", n=None),
+        ask("recommend", "ann", min_listeners="many"),
+        ask("recommend", "ann", shrink="some"),
+        ask("recommend", "ann", shrink=float("nan")),
+        ask("recommend", "ann", artist="Ants"),
+        ask("recommend_from", {"a": 0}),
+        ask("recommend_from", {"a": "twice"}),
+        ask("search", "  "),
+        ask("add"),
+        ask("add", "plays.csv", replace=True),
+        ask("index", 0),
+        ask("index", shrinkage=1),
+        ask("forget", []),
+    ],
+    ids=lambda question: question.sql(),
+)
+def test_the_module_refuses_values_of_the_wrong_kind(hand_store, copy_of, question):
+    with Recommender.open(copy_of(hand_store)) as recommender, pytest.raises(OptionError):
+        question.put_to(recommender)
+
+
+@pytest.mark.parametrize(
+    "options", [{"memory_limit": "lots"}, {"threads": 0}, {"temp_dir": "absent"}, {"thread": 1}]
+)
+def test_bad_resources_are_refused(hand_store, options):
+    with pytest.raises(OptionError):
+        Recommender.open(hand_store, **options)

@@ -1,0 +1,98 @@
+"""Runs a command in a child process that is killed, or runs out of disk, at a chosen point."""
+
+import multiprocessing
+import os
+import resource
+import signal
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from songrec_sql import store
+from songrec_sql.cli import main
+from tests.interfaces import PATIENCE
+from tests.sizes import small_blocks
+
+# Children fork from a process that has done the slow imports, and has no DuckDB threads.
+CONTEXT = multiprocessing.get_context("forkserver")
+CONTEXT.set_forkserver_preload(
+    ["pytest", "songrec_sql.cli", "songrec_sql.writes", "filelock", "jinja2"]
+)
+
+
+def start(arguments, scratch, *mishap):
+    """Starts songrec, after calling `mishap`: a function of this module and its arguments."""
+    process = CONTEXT.Process(target=_run, args=(list(map(str, arguments)), scratch, mishap))
+    process.start()
+    return process
+
+
+def finish(process, scratch):
+    """The exit code, and what went to stderr."""
+    process.join(PATIENCE)
+    process.kill()
+    return process.exitcode, (scratch / f"stderr-{process.pid}").read_text()
+
+
+def suffer(arguments, scratch, *mishap):
+    return finish(start(arguments, scratch, *mishap), scratch)
+
+
+def _run(arguments, scratch, mishap):
+    tempfile.tempdir = str(scratch)
+    with (scratch / f"stderr-{os.getpid()}").open("w", buffering=1) as sys.stderr:
+        if mishap:
+            _kept = mishap[0](*mishap[1:])
+        main(arguments)
+
+
+def _between_steps(check):
+    """Calls `check` before each line of the code that handles the store."""
+    folder = str(Path(store.__file__).parent)
+
+    def on_line(*_):
+        check()
+        return on_line
+
+    sys.settrace(lambda frame, *_: on_line if frame.f_code.co_filename.startswith(folder) else None)
+
+
+def _look_at(folder):
+    with suppress(FileNotFoundError):
+        return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
+
+
+def killed_at_change(folder, number):
+    """Dies by SIGKILL once the folder's files have changed this many times."""
+    seen = [_look_at(folder)]
+
+    def check():
+        if (now := _look_at(folder)) != seen[-1]:
+            seen.append(now)
+        if len(seen) > number:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    _between_steps(check)
+
+
+def signalled_midway(folder, parts, number):
+    """Works in small blocks, and gets a signal once this many parts are in the folder."""
+    blocks = small_blocks()
+    blocks.__enter__()
+
+    def on_call(frame, *_):
+        if frame.f_code.co_name == "advance" and len(list(folder.rglob("*.parquet"))) >= parts:
+            sys.settrace(None)
+            os.kill(os.getpid(), number)
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    sys.settrace(on_call)
+    return blocks
+
+
+def disk_full_at(size, fatal):
+    """No file grows past `size`. If `fatal`, the process dies in the middle of that write."""
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL if fatal else signal.SIG_IGN)

@@ -1,0 +1,182 @@
+"""The definition in Python sets and fractions. It shares nothing with the SQL.
+
+Its methods take the module's arguments, and return the expected rows as dictionaries.
+"""
+
+import math
+from collections import Counter, defaultdict, namedtuple
+from fractions import Fraction
+
+Track = namedtuple("Track", "title artist release year", defaults=(None,) * 4)
+MODEL_OPTIONS = ("measure", "shrink", "alpha", "beta", "power")
+
+
+def comparable(value):
+    """A fraction is exact. Floats that differ only by rounding error must still tie."""
+    return value if isinstance(value, Fraction) else float(f"{value:.11e}")
+
+
+class Reference:
+    def __init__(self, rows, tracks=None, k=None):
+        """`rows` are (user, song, count). `k` is the depth of the index, for `indexed`."""
+        self.plays, self.listeners = defaultdict(Counter), defaultdict(set)
+        for user, song, count in rows:
+            if count:
+                self.plays[user][song] += count
+                self.listeners[song].add(user)
+        self.plays, self.listeners = dict(self.plays), dict(self.listeners)
+        self.tracks = {song: (tracks or {}).get(song, Track()) for song in self.listeners}
+        self.users, self.songs, self.k = sorted(self.plays), sorted(self.listeners), k
+        self._similarities = {}
+
+    def shared(self, heard, song):
+        return self.listeners[heard] & self.listeners[song]
+
+    def similarity(self, heard, song, measure="jaccard", shrink=0, alpha=None, beta=None, power=1):
+        ours, theirs, both = self.listeners[heard], self.listeners[song], self.shared(heard, song)
+        overlap = len(both)
+        if measure == "jaccard":
+            return Fraction(overlap, len(ours | theirs) + shrink) ** power
+        if measure == "cosine":
+            size = math.sqrt(len(ours) * len(theirs))
+        elif measure == "asymmetric":
+            alpha = 0.15 if alpha is None else alpha
+            size = len(theirs) ** alpha * len(ours) ** (1 - alpha)
+        elif measure == "tversky":
+            alpha, beta = (0.5 if value is None else value for value in (alpha, beta))
+            size = overlap + alpha * len(theirs - ours) + beta * len(ours - theirs)
+        elif measure == "rp3beta":
+            alpha, beta = 1 if alpha is None else alpha, 0.5 if beta is None else beta
+            overlap = math.fsum((1 / len(self.plays[user])) ** alpha for user in both)
+            size = len(ours) ** alpha * len(theirs) ** beta
+        return (overlap / (size + shrink)) ** power
+
+    def similarities(self, heard, indexed=False, **model):
+        """The song's non-zero similarities, its own among them, or those that an index keeps."""
+        key = (heard, indexed, *model.items())
+        if key not in self._similarities:
+            near = [song for song in self.songs if self.shared(heard, song)]
+            values = {song: self.similarity(heard, song, **model) for song in near}
+            if indexed:
+                others = [song for song in self.ordered(values) if song != heard]
+                values = {song: values[song] for song in [heard, *others[: self.k]]}
+            self._similarities[key] = values
+        return self._similarities[key]
+
+    def ordered(self, scores):
+        return sorted(scores, key=lambda s: (-comparable(scores[s]), -len(self.listeners[s]), s))
+
+    def shares(self, history, song, weighting="none", **model):
+        weigh = {"none": lambda _: 1, "plays": lambda c: c, "log": lambda c: 1 + math.log(c)}
+        weights = {heard: weigh[weighting](count) for heard, count in history.items()}
+        total = sum(weights.values())
+        return {
+            heard: weight * self.similarities(heard, **model)[song] / total
+            for heard, weight in weights.items()
+            if song in self.similarities(heard, **model)
+        }
+
+    def top(
+        self, scores, history, n, artists=None, exclude_artists=(), min_year=None, max_year=None,
+        min_listeners=1, only_songs=None, exclude_songs=(), include_heard=False, new_artists=False,
+        hide_duplicates=False, max_per_artist=math.inf,
+    ):  # fmt: skip
+        """Walks down the whole order, and takes the first n songs that qualify."""
+        known = [self.tracks[song] for song in history if self.tracks[song].artist]
+        known_artists, recordings = {t.artist for t in known}, {t[:2] for t in known}
+        taken, per_artist = [], Counter()
+        for song in self.ordered(scores):
+            title, artist, _, year = self.tracks[song]
+            if not (
+                (song in history and not include_heard)
+                or (artists is not None and artist not in artists)
+                or artist in exclude_artists
+                or (min_year and not (year and year >= min_year))
+                or (max_year and not (year and year <= max_year))
+                or len(self.listeners[song]) < min_listeners
+                or (only_songs is not None and song not in only_songs)
+                or song in exclude_songs
+                or (new_artists and artist in known_artists)
+                or (hide_duplicates and song not in history and (title, artist) in recordings)
+                or (artist and per_artist[artist] >= max_per_artist)
+            ):
+                per_artist[artist] += 1
+                taken.append({"rank": len(taken) + 1, **self.named(song)})
+        return taken[:n]
+
+    def named(self, song):
+        track = self.tracks[song]
+        return {"song_id": song, "title": track.title, "artist": track.artist}
+
+    def described(self, song):
+        return {"song_id": song, **self.tracks[song]._asdict(), **self.counted(song)}
+
+    def counted(self, song):
+        return {"listeners": len(self.listeners[song])}
+
+    def recommend_from(self, songs, n=10, **options):
+        history = songs if isinstance(songs, dict) else dict.fromkeys(songs, 1)
+        model = take_model(options)
+        scores = {song: sum(self.shares(history, song, **model).values()) for song in self.songs}
+        rows = self.top(scores, history, n, **options)
+        return [{"user_id": None, **row, "score": float(scores[row["song_id"]])} for row in rows]
+
+    def recommend(self, user, n=10, **options):
+        rows = self.recommend_from(self.plays[user], n, **options)
+        return [{**row, "user_id": user} for row in rows]
+
+    def recommend_all(self, n=10, users=None, **options):
+        wanted = [user for user in self.users if users is None or user in users]
+        return [row for user in wanted for row in self.recommend(user, n, **options)]
+
+    def similar(self, song, n=10, **options):
+        scores = self.similarities(song, **take_model(options))
+        return [
+            {
+                **row,
+                "shared_listeners": len(self.shared(song, row["song_id"])),
+                "similarity": float(scores[row["song_id"]]),
+            }
+            for row in self.top(scores, [song], n, **options)
+        ]
+
+    def neighbours(self, k, **model):
+        return [
+            (song, row["rank"], row["song_id"], row["shared_listeners"], row["similarity"])
+            for song in self.songs
+            for row in self.similar(song, k, **model)
+        ]
+
+    def explain(self, user, song, weighting="none", **model):
+        shares = self.shares(self.plays[user], song, weighting, **model)
+        return [
+            {
+                "heard_song_id": heard,
+                "heard_listeners": len(self.listeners[heard]),
+                "song_listeners": len(self.listeners[song]),
+                **(
+                    {}
+                    if "indexed" in model
+                    else {"shared_listeners": len(self.shared(heard, song))}
+                ),
+                "similarity": float(self.similarities(heard, **model).get(song, 0)),
+                "share": float(shares.get(heard, 0)),
+            }
+            for heard in sorted(self.plays[user], key=lambda s: (-comparable(shares.get(s, 0)), s))
+        ]
+
+    def popular(self, n=10, user=None, **filters):
+        rows = self.top(dict.fromkeys(self.songs, 0), self.plays.get(user, ()), n, **filters)
+        return [{**row, **self.described(row["song_id"])} for row in rows]
+
+    def history(self, user, n=None):
+        plays = self.plays[user]
+        return [{**self.described(s), "play_count": plays[s]} for s in self.ordered(plays)][:n]
+
+    def triplets(self):
+        return sorted((u, song, n) for u, plays in self.plays.items() for song, n in plays.items())
+
+
+def take_model(options):
+    names = (*MODEL_OPTIONS, "weighting", "indexed")
+    return {name: options.pop(name) for name in names if name in options}

@@ -1,0 +1,27 @@
+"""Shrinks the product's block sizes, so that tiny data takes the paths that large data does."""
+
+from contextlib import contextmanager
+
+import pytest
+
+SMALL = {
+    "bulk.indexing.DEEP_LISTENERS": 6,
+    "bulk.indexing.DEEP_NEIGHBOURS": 9,
+    "bulk.indexing.FIRST_TIER": 10,
+    "bulk.indexing.TIER_GROWTH": 2.5,
+    "bulk.indexing.MOST_PAIRS_PER_BLOCK": 900,
+    "bulk.batch.MOST_TERMS_PER_BLOCK": 12_000,
+}
+# Rows so wide that only this many fit in the memory limit.
+ROWS_IN_MEMORY = {"BYTES_TO_GATHER": 400, "BYTES_TO_MERGE": 60, "BYTES_TO_SORT": 200}
+MEMORY_LIMIT = "1GiB"
+
+
+@contextmanager
+def small_blocks():
+    """Deep lists, several tiers and many blocks. With MEMORY_LIMIT, buckets and slices too."""
+    wide = {f"store.loading.{name}": 2**30 // rows for name, rows in ROWS_IN_MEMORY.items()}
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in (SMALL | wide).items():
+            patch.setattr(f"songrec_sql.{name}", value)
+        yield

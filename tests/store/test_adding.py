@@ -1,0 +1,103 @@
+"""After `add`, a store answers as a fresh load of everything would."""
+
+import gzip
+import random
+from itertools import pairwise
+
+import pytest
+
+from songrec_sql import InputError, Recommender
+from tests.interfaces import assert_holds, facts, songrec, tuples
+from tests.reference import Track
+from tests.sizes import MEMORY_LIMIT
+from tests.worlds import BY_HAND, World, skewed
+
+MORE = World([("ann", "a", 10), ("ann", "d", 1), ("gus", "d", 1), ("gus", "g", 2)])
+BOTH = World(BY_HAND.rows + MORE.rows, BY_HAND.tracks)
+
+
+@pytest.mark.usefixtures("small_blocks")
+def test_adds_in_any_pieces_equal_one_load(tmp_path):
+    world, rng = skewed(seed=7), random.Random(7)
+    ends = [5, *sorted(rng.sample(range(6, len(world.rows)), 2)), len(world.rows)]
+    tracks = list(world.tracks.items())
+    store = World(world.rows[:5], dict(tracks[::2])).load(tmp_path)
+    with Recommender.open(store, memory_limit=MEMORY_LIMIT) as recommender:
+        for start, end in pairwise(ends):
+            known = dict(tracks[::2]) if end == ends[1] else world.tracks
+            arriving = dict(tracks[1::2]) if end == ends[2] else {}
+            recommender.add(*World(world.rows[start:end], arriving).write(tmp_path, f"to{end}"))
+            assert_holds(recommender, World(world.rows[:end], known))
+        titled = {song for song, track in world.reference.tracks.items() if track.title}
+        assert set(recommender.search("title", 1000).song_id) == titled
+
+
+def test_later_metadata_renames_songs_for_search_too(hand_store, copy_of, tmp_path):
+    store = copy_of(hand_store)
+    names = {"a": Track("Renamed", "Ants"), "f": Track("Phi", "Frogs", "Pond", 2020)}
+    songrec("add", "--metadata", World([], names).write(tmp_path)[1], "--db", store)
+    with Recommender.open(store) as recommender:
+        assert_holds(recommender, World(BY_HAND.rows, BY_HAND.tracks | names))
+        found = {
+            text: list(recommender.search(text).song_id) for text in ("alpha", "renamed", "phi")
+        }
+    assert found == {"alpha": [], "renamed": ["a"], "phi": ["f"]}
+
+
+def test_the_same_file_counts_once_unless_forced(hand_store, copy_of, tmp_path):
+    def plays_after(*arguments):
+        result = songrec("add", *arguments, "--db", store)
+        with Recommender.open(store) as recommender:
+            return int(facts(recommender)["plays"]), "--force" in result.stderr
+
+    store = copy_of(hand_store)
+    loaded, more = BY_HAND.write(tmp_path)[0], MORE.write(tmp_path, "more")[0]
+    packed = tmp_path / "renamed.csv.gz"
+    packed.write_bytes(gzip.compress(more.read_bytes()))
+    assert plays_after(loaded, more, more) == (19 + 14, True)
+    assert plays_after(packed) == (19 + 14, True)
+    assert plays_after(more, "--force") == (19 + 2 * 14, False)
+
+
+def test_a_failed_add_changes_nothing_and_the_next_one_works(hand_store, copy_of, tmp_path):
+    good, bad = (
+        MORE.write(tmp_path)[0],
+        World([("x", "y", 1), ("x", "z", "?")]).write(tmp_path, "bad")[0],
+    )
+    with (
+        Recommender.open(copy_of(hand_store)) as on_disk,
+        Recommender.from_files(*BY_HAND.write(tmp_path, "first")) as in_memory,
+    ):
+        for recommender in (on_disk, in_memory):
+            with pytest.raises(InputError, match="line 3"):
+                recommender.add([good, bad])
+            assert (
+                tuples(recommender.sql("FROM plays ORDER BY ALL")) == BY_HAND.reference.triplets()
+            )
+            recommender.add(good)
+            assert_holds(recommender, BOTH)
+
+
+def test_the_users_own_objects_survive_every_write(hand_store, copy_of, tmp_path):
+    store = copy_of(hand_store)
+    own = """
+        CREATE TYPE mood AS ENUM ('up', 'down');
+        CREATE SEQUENCE numbers;
+        CREATE TABLE notes (id INTEGER PRIMARY KEY DEFAULT nextval('numbers'), user_id TEXT, mood mood);
+        INSERT INTO notes (user_id, mood) VALUES ('ann', 'up');
+        CREATE TABLE a_reply (note INTEGER REFERENCES notes (id));
+        INSERT INTO a_reply VALUES (1);
+        CREATE SCHEMA mine;
+        CREATE TABLE mine.saved AS FROM plays WHERE user_id = 'dee';
+        CREATE VIEW noted AS SELECT count(*) FROM plays JOIN notes USING (user_id);
+        CREATE MACRO best(who) AS TABLE SELECT song_id FROM recommend(who, n := 1);
+        CREATE VIEW for_cy AS FROM best('cy');
+    """
+    songrec("sql", "--write", own, "--db", store)
+    songrec("add", MORE.write(tmp_path)[0], "--db", store)
+    songrec("index", "--db", store)
+    warning = songrec("forget", "--user", "dee", "--db", store).stderr
+    assert "a_reply, mine.saved, notes" in warning
+    with Recommender.open(store) as recommender:
+        everything = "FROM notes, a_reply, noted, for_cy, (SELECT count(*) FROM mine.saved)"
+        assert tuples(recommender.sql(everything)) == [(1, "ann", "up", 1, 3, "b", 2)]

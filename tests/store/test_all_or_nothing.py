@@ -1,0 +1,151 @@
+"""Whatever happens to a write, the store opens, and holds the old state or the new."""
+
+import signal
+from itertools import count
+
+import pytest
+
+from songrec_sql import Recommender, StoreError
+from tests import mishaps
+from tests.interfaces import assert_holds, facts, open_shell, songrec, tuples
+from tests.worlds import BY_HAND, World
+
+MORE = World([("ann", "c", 2), ("gus", "a", 1), ("gus", "g", 1)])
+AFTER = {
+    "load": MORE,
+    "add": World(BY_HAND.rows + MORE.rows, BY_HAND.tracks),
+    "forget": BY_HAND.without("bob"),
+    "index": BY_HAND,
+}
+
+
+@pytest.fixture
+def command(tmp_path):
+    more, _ = MORE.write(tmp_path)
+    rest = {"load": [more, "--replace"], "add": [more], "forget": ["--user", "bob"], "index": []}
+    return lambda write, store: [write, *rest[write], "--db", store]
+
+
+def state_of(store):
+    with Recommender.open(store) as recommender:
+        return (
+            tuples(recommender.sql("FROM plays ORDER BY ALL")),
+            list(recommender.recommend("ann").song_id),
+            len(recommender.sql("FROM neighbours")),
+            facts(recommender)["index"] != "none",
+        )
+
+
+def state_after(write=None):
+    reference, indexed = AFTER.get(write, BY_HAND).reference, write == "index"
+    songs = [row["song_id"] for row in reference.recommend("ann")]
+    return reference.triplets(), songs, len(reference.neighbours(100)) * indexed, indexed
+
+
+def visible_beside(store):
+    return {path.name for path in store.parent.iterdir()} - {store.name, f".{store.name}.lock"}
+
+
+@pytest.mark.parametrize("write", AFTER)
+def test_kill_after_each_change_on_disk(hand_store, copy_of, command, tmp_path, write):
+    unchanged = []
+    for number in count(1):
+        store = copy_of(hand_store, f"kill{number}")
+        mishap = (mishaps.killed_at_change, store.parent, number)
+        code, stderr = mishaps.suffer(command(write, store), tmp_path, *mishap)
+        state = state_of(store)
+        if code == 0:
+            break
+        assert code == -signal.SIGKILL, stderr
+        assert state in (state_after(), state_after(write))
+        unchanged += [store] * (state == state_after())
+    assert state == state_after(write)
+    assert 0 < len(unchanged) < number - 1
+    # The write can be run again after the latest kill that stopped it.
+    songrec(*command(write, unchanged[-1]))
+    assert state_of(unchanged[-1]) == state_after(write)
+    assert visible_beside(unchanged[-1]) == set()
+
+
+@pytest.mark.parametrize("write", AFTER)
+@pytest.mark.parametrize(("size", "fatal"), [(20_000, False), (600_000, False), (30_000, True)])
+def test_a_full_disk(hand_store, copy_of, command, tmp_path, write, size, fatal):
+    store = copy_of(hand_store)
+    code, stderr = mishaps.suffer(
+        command(write, store), tmp_path, mishaps.disk_full_at, size, fatal
+    )
+    if fatal:
+        assert code == -signal.SIGXFSZ
+        assert state_of(store) in (state_after(), state_after(write))
+    else:
+        assert "File too large" in stderr
+        assert "Traceback" not in stderr
+        assert (code, state_of(store)) in ((1, state_after()), (0, state_after(write)))
+        assert visible_beside(store) <= {f"{store.name}.wal", f".{store.name}.parts"}
+
+
+@pytest.mark.parametrize("write", ["load", "forget"])
+def test_a_rewrite_takes_in_the_log_of_an_unfinished_add(
+    hand_store, copy_of, command, tmp_path, write
+):
+    store = copy_of(hand_store)
+    code, stderr = mishaps.suffer(
+        command("add", store), tmp_path, mishaps.disk_full_at, 900_000, False
+    )
+    assert (code, visible_beside(store)) == (0, {f"{store.name}.wal"}), stderr
+    songrec(*command(write, store))
+    assert visible_beside(store) == set()
+    with Recommender.open(store) as recommender:
+        assert_holds(recommender, MORE if write == "load" else AFTER["add"].without("bob"))
+
+
+def test_writers_at_once_lose_no_acknowledged_write(hand_store, copy_of, command, tmp_path):
+    store = copy_of(hand_store)
+    other = World([("hal", "a", 1)])
+    commands = [command("forget", store), command("add", store)]
+    commands.append(["add", other.write(tmp_path, "other")[0], "--db", store])
+    processes = [mishaps.start(arguments, tmp_path) for arguments in commands]
+    outcomes = [mishaps.finish(process, tmp_path) for process in processes]
+    for code, stderr in outcomes:
+        assert code == 0 or (code == 1 and "try again" in stderr.lower()), stderr
+    forgot, added, added_other = (code == 0 for code, _ in outcomes)
+    assert forgot or added or added_other
+    world = World(BY_HAND.rows + MORE.rows * added + other.rows * added_other, BY_HAND.tracks)
+    with Recommender.open(store) as recommender:
+        assert_holds(recommender, world.without("bob") if forgot else world)
+
+
+@pytest.mark.parametrize("write", ["load", "forget", "index"])
+def test_open_readers_keep_the_old_state(hand_store, copy_of, command, write):
+    store = copy_of(hand_store)
+    with open_shell(store) as shell, Recommender.open(store) as reader:
+        songrec(*command(write, store))
+        assert shell("SELECT (SELECT count(*) FROM plays) + count(*) FROM neighbours") == "12"
+        assert_holds(reader, BY_HAND)
+        assert state_of(store) == state_after(write)
+
+
+def test_add_says_that_a_shell_holds_the_store(hand_store, copy_of, command):
+    store = copy_of(hand_store)
+    with open_shell(store):
+        assert "in use" in songrec(*command("add", store), code=1).stderr
+    assert store.read_bytes() == hand_store.read_bytes()
+
+
+def test_add_does_not_write_under_another_recommender(hand_store, copy_of, tmp_path):
+    store = copy_of(hand_store)
+    with Recommender.open(store) as reader, Recommender.open(store) as writer:
+        with pytest.raises(StoreError, match="in use"):
+            writer.add(MORE.write(tmp_path)[0])
+        assert_holds(reader, BY_HAND)
+        assert len(writer.popular()) == 6
+
+
+def test_a_reader_keeps_its_hold_when_another_in_its_process_closes(
+    hand_store, copy_of, command, tmp_path
+):
+    store = copy_of(hand_store)
+    with Recommender.open(store):
+        Recommender.open(store).close()
+        code, stderr = mishaps.suffer(command("add", store), tmp_path)
+    assert (code, "in use" in stderr) == (1, True)

@@ -1,0 +1,67 @@
+"""After `forget`, nothing that songrec-sql wrote speaks of the person."""
+
+import pytest
+
+from songrec_sql import Recommender, StoreError, UnknownUserError
+from tests.interfaces import assert_holds, assert_rows, songrec, tuples
+from tests.worlds import BY_HAND, INDEX_DEPTH, WORLD, World, write_csv
+
+# No letter repeats, so compression cannot hide these from a search of the bytes.
+PERSON, THEIR_SONG, THEIR_TITLE = "QZXJKVW", "WVKJXZQ", "JQKZVXW"
+
+
+def traces(folder):
+    contents = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+    return [text for text in (PERSON, THEIR_SONG, THEIR_TITLE) if text.encode() in contents]
+
+
+@pytest.mark.usefixtures("small_blocks")
+def test_answers_and_index_are_those_of_the_other_users(store_in, copy_of):
+    gone = ["heavy", "hermit", "u17"]
+    rest = WORLD.without(*gone)
+    with Recommender.open(copy_of(store_in("stale"))) as recommender:
+        recommender.forget(gone)
+        assert_holds(recommender, rest)
+        neighbours = recommender.sql("FROM neighbours ORDER BY song_id, rank")
+        assert_rows(tuples(neighbours), rest.reference.neighbours(INDEX_DEPTH))
+        assert recommender.search("solo").empty
+        with pytest.raises(UnknownUserError):
+            recommender.recommend("heavy")
+
+
+def test_no_trace_stays_in_the_file_or_beside_it(hand_store, copy_of, tmp_path):
+    store = copy_of(hand_store)
+    theirs = [(PERSON, THEIR_SONG, THEIR_TITLE), (PERSON, "a", "Alpha")]
+    songrec("add", write_csv(tmp_path / "theirs.csv", "user song_id title", theirs), "--db", store)
+    songrec("index", "--db", store)
+    assert traces(store.parent) == [PERSON, THEIR_SONG, THEIR_TITLE]
+    # What a killed rewrite, index and cluster batch leave behind.
+    for leftover in ("new", "parts", "batch-0123abcd"):
+        (store.parent / f".{store.name}.{leftover}").mkdir()
+        (store.parent / f".{store.name}.{leftover}" / "0.parquet").write_text(PERSON)
+    assert "own tables" not in songrec("forget", "--user", PERSON, "--db", store).stderr
+    assert traces(store.parent) == []
+    assert THEIR_TITLE.lower().encode() not in store.read_bytes()
+
+
+def test_forgetting_through_a_link_rewrites_the_store_itself(hand_store, copy_of, tmp_path):
+    store, link = copy_of(hand_store), tmp_path / "link.duckdb"
+    link.symlink_to(store)
+    back = World([("dee", "d", 4), ("dee", "new", 1), ("gus", "a", 1)])
+    with Recommender.open(link) as recommender:
+        recommender.forget(["dee", "fay"])
+        recommender.add(back.write(tmp_path)[0])
+    with Recommender.open(store) as recommender:
+        assert_holds(
+            recommender, World(BY_HAND.without("dee", "fay").rows + back.rows, BY_HAND.tracks)
+        )
+
+
+def test_a_refused_forget_forgets_nobody(hand_store, copy_of):
+    store = copy_of(hand_store)
+    with Recommender.open(store) as recommender:
+        with pytest.raises(UnknownUserError, match="zed"):
+            recommender.forget(["ann", "zed"])
+        with pytest.raises(StoreError, match="empty"):
+            recommender.forget(BY_HAND.reference.users)
+    assert store.read_bytes() == hand_store.read_bytes()
