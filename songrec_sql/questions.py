@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar, Unpack
 from songrec_sql import calls
 from songrec_sql.errors import InputError, OptionError, UnknownSongError
 from songrec_sql.session import Session
-from songrec_sql.settings import Filters, RankingOptions, ScoringOptions, StrPath
+from songrec_sql.settings import Filters, RankingOptions, ScoringOptions, StrPath, check_count
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
@@ -50,9 +50,13 @@ class Questions(ABC, Generic[Answer]):
         **options: Unpack[RankingOptions],
     ) -> Answer:
         """The n best songs for someone who has heard `songs`, which may map to play counts."""
-        counts = [int(count) for count in songs.values()] if isinstance(songs, Mapping) else None
+        if not (names := calls.texts(songs)):
+            raise OptionError("Give at least one song to recommend from.")
+        counts = list(songs.values()) if isinstance(songs, Mapping) else None
+        for count in counts or ():
+            check_count("A play count", count)
         extras = {"n": n, "why": why, "play_counts": counts}
-        return self._ask("recommend_from", [calls.texts(songs)], extras, options, RankingOptions)
+        return self._ask("recommend_from", [names], extras, options, RankingOptions)
 
     def recommend_from_history(
         self,
@@ -71,7 +75,9 @@ class Questions(ABC, Generic[Answer]):
             if song_id is not None:
                 plays[song_id] = plays.get(song_id, 0) + play_count
         unmatched = [entry for entry, _, song_id, *_ in matches if song_id is None]
-        report = f"Matched {len(matches) - len(unmatched):,} of the {len(matches):,} songs in {file}."
+        report = (
+            f"Matched {len(matches) - len(unmatched):,} of the {len(matches):,} songs in {file}."
+        )
         if unmatched:
             report += f" Not in the catalogue: {calls.some(unmatched)}."
         if not plays:
@@ -120,7 +126,7 @@ class Questions(ABC, Generic[Answer]):
 
     def history(self, user: Id, n: int | None = None) -> Answer:
         """The songs the user has heard, most played first."""
-        return self._ask("history", [calls.text(user)], {"n": n})
+        return self._ask("history", [calls.text(user)], {} if n is None else {"n": n})
 
     def popular(self, n: int = 10, *, user: Id | None = None, **filters: Unpack[Filters]) -> Answer:
         """The n songs with the most listeners. Given a user, those they have not heard."""

@@ -109,7 +109,9 @@ class Recommender(Questions["pd.DataFrame"], Evaluating):
 
         session = self._session
         protected = [*session.source_paths, *([session.path] if session.path else [])]
-        return Writer(session, Destination.choose(Path(output) if output else None, format, protected))
+        return Writer(
+            session, Destination.choose(Path(output) if output else None, format, protected)
+        )
 
     def showing_sql(self) -> SqlSource:
         """The same questions, answered with their SQL: the macro's definition, then the call."""
@@ -142,7 +144,8 @@ class Recommender(Questions["pd.DataFrame"], Evaluating):
         """Removes one or more users for good. An index and weights are built again without them."""
         from songrec_sql import writes
 
-        users = calls.texts(user)
+        if not (users := calls.texts(user)):
+            raise OptionError("Give at least one user to forget.")
         with self._session.reading() as store:
             writes.check_forgettable(store, users)
         with self._session.writing(partial(files.rewriting, scrub=True)) as store:
@@ -184,7 +187,9 @@ class Writer(Questions[None]):
     def _deliver(self, store: Store, query: str) -> None:
         from songrec_sql.output import write
 
-        write(store.engine.connection, query, self._destination, store.engine.scratch)
+        # A bar would draw over rows that go to the terminal.
+        with store.engine.step("Running the query") if self._destination.is_file else ExitStack():
+            write(store.engine.connection, query, self._destination, store.engine.scratch)
 
     def sql(self, query: str, *, write: bool = False) -> None:
         """Runs SQL and writes the last statement's rows. With `write`, it may change the store."""

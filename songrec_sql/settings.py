@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace
+from numbers import Real
 from os import PathLike
 from typing import Any, TypedDict, TypeVar
 
@@ -105,8 +106,8 @@ class Model:
             value = getattr(self, name)
             if value is not None and name not in defaults:
                 raise OptionError(f"{name} does not apply to the measure {self.measure}.")
-            if value is not None and not low <= value <= high:
-                raise OptionError(f"{name} must be from {low:,} to {high:,}, not {value}.")
+            if value is not None and not (isinstance(value, Real) and low <= float(value) <= high):
+                raise OptionError(f"{name} must be from {low:,} to {high:,}, not {value!r}.")
             if name in defaults:
                 # Filled in, so that equal models compare equal however they were asked for.
                 object.__setattr__(self, name, float(defaults[name] if value is None else value))

@@ -17,7 +17,7 @@ from click import option
 from songrec_sql.cli import options as shared
 from songrec_sql.cli.options import answering, examples
 from songrec_sql.engine import Engine
-from songrec_sql.errors import InputError, StoreError
+from songrec_sql.errors import InputError, QueryError, StoreError
 from songrec_sql.output import terminal_text
 from songrec_sql.recommender import Recommender
 from songrec_sql.settings import Resources
@@ -26,7 +26,9 @@ from songrec_sql.templates import literal
 write = option("--write", is_flag=True, help="Open the store for writing, to keep your own tables.")
 
 
-@click.command(epilog=examples("""sql --db music.duckdb "FROM recommend('USER', n := 5)" """.strip()))
+@click.command(
+    epilog=examples("""sql --db music.duckdb "FROM recommend('USER', n := 5)" """.strip())
+)
 @click.argument("query")
 @write
 @shared.output
@@ -35,7 +37,12 @@ def sql(query: str, write: bool, **options: Any) -> None:
     """Run SQL on the views and macros. With QUERY -, read it from standard input."""
     _refuse_writing_nowhere(write, options)
     with answering(options) as (_, writer):
-        writer.sql(sys.stdin.read() if query == "-" else query, write=write)
+        try:
+            writer.sql(sys.stdin.read() if query == "-" else query, write=write)
+        except QueryError as error:
+            if "attached in read-only mode" not in str(error):
+                raise
+            raise QueryError(f"{error} To change the store, add --write.") from error
 
 
 @click.command(epilog=examples("shell --db music.duckdb"))
@@ -99,7 +106,9 @@ def demo(folder: Path, scale: float | None, seed: int, **resources: Any) -> None
     user = catalogue.user_id(synthetic.DEMO_USER)
     with Recommender.open(store, **resources) as recommender:
         printer = recommender.writing_to(None)
-        click.echo("Every artist, song and listener here is invented.\n\nOne user plays these most:")
+        click.echo(
+            "Every artist, song and listener here is invented.\n\nOne user plays these most:"
+        )
         printer.history(user, 5)
         click.echo("\nSo we recommend:")
         printer.recommend(user, 5)
@@ -115,14 +124,18 @@ def demo(folder: Path, scale: float | None, seed: int, **resources: Any) -> None
     )
 
 
-@click.command(epilog=examples("completion bash > ~/.local/share/bash-completion/completions/songrec"))
+@click.command(
+    epilog=examples("completion bash > ~/.local/share/bash-completion/completions/songrec")
+)
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 @click.pass_context
 def completion(context: click.Context, shell: str) -> None:
     """Print the script that makes a shell complete commands and options."""
     from click.shell_completion import shell_complete
 
-    shell_complete(context.find_root().command, {}, "songrec", "_SONGREC_COMPLETE", f"{shell}_source")
+    shell_complete(
+        context.find_root().command, {}, "songrec", "_SONGREC_COMPLETE", f"{shell}_source"
+    )
 
 
 COMMANDS = (sql, shell, demo, completion)

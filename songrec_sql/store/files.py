@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import logging
 import os
 import shutil
@@ -66,6 +67,10 @@ def detach(engine: Engine, name: str = "store") -> None:
 @contextmanager
 def editing(path: Path, resources: Resources) -> Iterator[Store]:
     """The store, open for writing in place. What the caller commits is kept."""
+    if _misplaces_log(path):
+        with rewriting(path, resources) as store:
+            yield store
+        return
     with _only_writer(path), closing(Engine(resources)) as engine:
         yield open_store(engine, path, writable=True)
         try:
@@ -98,6 +103,9 @@ def rewriting(path: Path, resources: Resources, *, scrub: bool = False) -> Itera
         with _new_file(engine, path) as folder:
             if scrub:
                 _attach_new(engine, folder / "draft.duckdb", "draft")
+                # A killed batch on a cluster leaves its users' recommendations here.
+                for batch in path.parent.glob(glob.escape(beside(path, "batch-").name) + "*"):
+                    shutil.rmtree(batch)
             with engine.step("Copying the store"):
                 engine.rows(f"COPY FROM DATABASE old TO {'draft' if scrub else 'store'}")
             yield Store(engine, state)
@@ -138,11 +146,15 @@ def _new_file(engine: Engine, path: Path) -> Iterator[Path]:
     folder.mkdir(mode=0o700)
     try:
         new = folder / "store.duckdb"
-        _attach_new(engine, new, "store")
-        yield folder
+        built = engine.scratch() / new.name if _misplaces_log(path) else new
+        _attach_new(engine, built, "store")
+        yield built.parent
         with engine.step("Saving"):
             engine.rows("CHECKPOINT store")
         detach(engine)
+        if built != new:
+            shutil.move(built, new)
+            flush(new)
         if path.exists():
             shutil.copymode(path, new)
         else:
@@ -189,11 +201,22 @@ def _read_state(engine: Engine, path: Path) -> State:
             f"{path} has store format {version}, and this release reads up to {FORMAT_VERSION}. "
             "Upgrade songrec-sql."
         )
-    return State.from_json(state)
+    try:
+        return State.from_json(state)
+    except (KeyError, TypeError, ValueError):
+        raise StoreError(
+            f"The table songrec_store in {path} is damaged. Load a new store."
+        ) from None
 
 
 def _log_of(path: Path) -> Path:
-    return Path(f"{path}.wal")
+    start, mark, rest = str(path).partition("?")
+    return Path(f"{start}.wal{mark}{rest}")
+
+
+def _misplaces_log(path: Path) -> bool:
+    """DuckDB takes a `?` for the start of a URL's query, and cannot write in such a folder."""
+    return "?" in str(path)
 
 
 def flush(path: Path) -> None:

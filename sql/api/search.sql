@@ -6,7 +6,7 @@ WITH typed AS MATERIALIZED (
 ),
 
 -- One row per typed word and word of the catalogue that it may stand for.
-matching_words AS (
+matching_words AS MATERIALIZED (
     SELECT
         typed_word,
         song_keys,
@@ -25,9 +25,26 @@ matching_words AS (
     WHERE fault IS NOT NULL
 ),
 
+-- A typed word that is no word may be several run together, as in "acdc" or in Chinese.
+joined_words AS (
+    SELECT song_key, typed_word, 2 AS fault
+    FROM {{ store }}.catalogue
+    JOIN (
+        SELECT unnest(song_keys) AS song_key, typed_word
+        FROM {{ store }}.words
+        JOIN (FROM typed ANTI JOIN (FROM matching_words WHERE fault <= 1) USING (typed_word))
+            ON starts_with(typed_word, word)
+    ) USING (song_key)
+    WHERE contains(replace(concat(artist_key, title_key, artist_key), ' ', ''), typed_word)
+),
+
 word_faults AS (
     SELECT song_key, typed_word, min(fault) AS fault
-    FROM (SELECT unnest(song_keys) AS song_key, typed_word, fault FROM matching_words)
+    FROM (
+        SELECT unnest(song_keys) AS song_key, typed_word, fault FROM matching_words
+        UNION ALL
+        FROM joined_words
+    )
     GROUP BY song_key, typed_word
 ),
 

@@ -4,6 +4,9 @@ CREATE OR REPLACE MACRO {{ store }}.fold(name) AS coalesce(
     nullif(trim(regexp_replace(
         CASE
             WHEN strlen(name) = length(name) THEN replace(lower(name), '''', '')
+            -- In kana and the scripts from Devanagari to Myanmar, a mark makes another letter.
+            WHEN regexp_matches(name, '[\x{0900}-\x{109F}\x{3040}-\x{30FF}]')
+                THEN replace(replace(lower(nfc_normalize(name)), '''', ''), '’', '')
             ELSE translate(
                 replace(replace(replace(
                     lower(strip_accents(name)), 'ß', 'ss'), 'æ', 'ae'), 'œ', 'oe'
@@ -12,7 +15,7 @@ CREATE OR REPLACE MACRO {{ store }}.fold(name) AS coalesce(
                 'olddiσ'
             )
         END,
-        '[^\pL\pN]+', ' ', 'g'
+        '[^\pL\pM\pN]+', ' ', 'g'
     )), ''),
     nullif(trim(name), '')
 );
