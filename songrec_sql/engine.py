@@ -14,7 +14,7 @@ from typing import Any
 
 import duckdb
 
-from songrec_sql import errors, progress
+from songrec_sql import errors, interrupts, progress
 from songrec_sql.settings import Resources
 from songrec_sql.templates import literal, render
 
@@ -42,6 +42,7 @@ class Engine:
         self._scratch = Path(tempfile.mkdtemp(prefix="songrec-", dir=parent))
         self._remove_scratch = weakref.finalize(self, _remove, self._scratch, os.getpid())
         self.connection = duckdb.connect()
+        interrupts.claim(self.connection)
         # DuckDB's own bar would go to stdout, among the results.
         self.rows("SET enable_progress_bar_print = false")
         self.rows(f"SET enable_progress_bar = {progress.display.get() is not None}")
@@ -105,19 +106,21 @@ class Engine:
     @contextmanager
     def translating_errors(self) -> Iterator[None]:
         try:
-            yield
+            with interrupts.reaching(self.connection):
+                yield
         except RuntimeError as error:
             if "Query interrupted" not in str(error):
                 raise
-            # Python has stopped waiting, but DuckDB's other threads have not stopped working.
-            self.connection.interrupt()
+            self.connection.interrupt()  # For a program that has its own handler of Ctrl-C.
             raise KeyboardInterrupt from None
         except duckdb.Error as error:
             raise translate(error) from error
         except BrokenPipeError:
             raise
         except OSError as error:
-            raise errors.StoreError(f"{error.filename or 'Cannot write'}: {error.strerror}.") from error
+            raise errors.StoreError(
+                f"{error.filename or 'Cannot write'}: {error.strerror}."
+            ) from error
 
     def close(self) -> None:
         # After Ctrl-C, DuckDB's other threads may still be at work.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
 from songrec_sql.engine import Engine
@@ -25,16 +25,16 @@ class Session:
         self._turn = threading.RLock()
         self._closed = False
         self._store: Store | None = None
+        self._hold = ExitStack()
 
     @contextmanager
     def reading(self) -> Iterator[Store]:
         with self._using_engine():
-            if self._store is None:
-                self._store = (
-                    files.open_for_queries(self._engine, self.path)
-                    if self.path
-                    else Store.create(self._engine, lasting=False)
-                )
+            if self._store is None and self.path:
+                self._store = files.open_for_queries(self._engine, self.path)
+                self._hold.enter_context(files.holding(self.path))
+            elif self._store is None:
+                self._store = Store.create(self._engine, lasting=False)
             yield self._store
 
     @contextmanager
@@ -47,6 +47,7 @@ class Session:
         with self._using_engine():
             # Our own hold on the file would block the write. The next read attaches it again.
             files.detach(self._engine)
+            self._hold.close()
             self._store = None
             with opener(self.path, self._engine.resources) as store:
                 yield store
@@ -63,3 +64,4 @@ class Session:
         with self._turn:
             self._closed = True
             self._engine.close()
+            self._hold.close()

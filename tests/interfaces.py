@@ -16,7 +16,7 @@ from songrec_sql.cli import main
 
 SHELL = str(files("duckdb_cli") / "duckdb")
 SONGREC = [sys.executable, "-m", "songrec_sql"]
-PATIENCE = 120
+PATIENCE = 60
 FLAGS = {"artists": "--artist", "exclude_artists": "--exclude-artist", "songs": "--song", "n": "-n"}
 POSITIONAL = {"recommend": ["user"], "recommend_from": ["songs"], "similar": ["song"],
               "explain": ["user", "song"], "history": ["user"], "popular": []}  # fmt: skip

@@ -16,9 +16,7 @@ from tests.sizes import small_blocks
 
 # Children fork from a process that has done the slow imports, and has no DuckDB threads.
 CONTEXT = multiprocessing.get_context("forkserver")
-CONTEXT.set_forkserver_preload(
-    ["pytest", "songrec_sql.cli", "songrec_sql.writes", "filelock", "jinja2"]
-)
+CONTEXT.set_forkserver_preload(["tests.preloaded", __name__, "songrec_sql.writes", "filelock"])
 
 
 def start(arguments, scratch, *mishap):

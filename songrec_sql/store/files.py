@@ -6,9 +6,11 @@ import glob
 import logging
 import os
 import shutil
+import struct
+import sys
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import duckdb
@@ -58,6 +60,29 @@ def open_for_queries(engine: Engine, path: Path) -> Store:
         store.run("store/own_macros")
         store.define_macros()
     return store
+
+
+@contextmanager
+def holding(path: Path) -> Iterator[None]:
+    """Keeps writers in place away from a store that is being read.
+
+    DuckDB's own lock belongs to the process, and goes when any of its readers closes the file.
+    """
+    if sys.platform != "linux":
+        yield
+        return
+    import fcntl
+
+    def lock(kind: int) -> None:
+        with suppress(OSError):  # Not every file system has these locks.
+            fcntl.fcntl(file, fcntl.F_OFD_SETLK, struct.pack("hhqqi", kind, os.SEEK_SET, 0, 0, 0))
+
+    with path.open("rb") as file:
+        lock(fcntl.F_RDLCK)
+        try:
+            yield
+        finally:
+            lock(fcntl.F_UNLCK)  # Closing would leave it to any forked child.
 
 
 def detach(engine: Engine, name: str = "store") -> None:

@@ -16,8 +16,8 @@ from tests.interfaces import (
 )
 from tests.worlds import BY_HAND, World
 
-IDS = ["007", "7", "o'brien", 'say "hi"', "two words", "{{ x }}", "{}", "*", "?", "$1", "%s", "a\\b",
-       "[1, 2]", "NULL", "-5", "'); DROP VIEW plays; --", "歌"]  # fmt: skip
+IDS = ["007", "7", "o'brien", 'say "hi"', "two words", "{{ x }}", "{}", "*", "?", "$1", "%s",
+       "a\\b", "[1, 2]", "NULL", "-5", "'); DROP VIEW plays; --", "歌"]  # fmt: skip
 ODD = World(
     [(user, IDS[(at + step) % len(IDS)], 1) for at, user in enumerate(IDS) for step in (0, 1, 3)]
 )

@@ -5,6 +5,7 @@ import pty
 import select
 import signal
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 
@@ -32,9 +33,10 @@ def started(*arguments, **streams):
 
 def test_direct_mode_leaves_nothing_behind(tmp_path):
     triplets, metadata = BY_HAND.write(tmp_path)
+    env = os.environ | {"TMPDIR": str(tmp_path), "HOME": str(tmp_path)}
     result = run(
         *SONGREC, "recommend", "--user", "ann", "--triplets", triplets.name, "--metadata",
-        metadata.name, cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path), "HOME": str(tmp_path)},
+        metadata.name, cwd=tmp_path, env=env,
     )  # fmt: skip
     assert "Gamma" in result.stdout
     assert "plays.csv: read as comma-separated" in result.stderr
@@ -61,6 +63,21 @@ def test_ctrl_c_stops_a_query(hand_store, tmp_path):
         assert process.communicate(timeout=PATIENCE) == (b"", b"Interrupted.\n")
     assert process.returncode == 130
     assert list(scratch.iterdir()) == []
+
+
+def test_ctrl_c_stops_a_query_in_python_and_the_recommender_goes_on(hand_store):
+    program = f"""if True:
+        import os, signal, sys, threading, pandas
+        from songrec_sql import Recommender
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        with Recommender.open(sys.argv[1]) as recommender:
+            threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+            try:
+                recommender.sql({ENDLESS!r})
+            except KeyboardInterrupt:
+                print(recommender.recommend("ann").title[0])
+    """
+    assert run(sys.executable, "-c", program, hand_store).stdout == "Gamma\n"
 
 
 def test_a_terminal_sees_the_progress_of_long_work(hand_store, tmp_path):

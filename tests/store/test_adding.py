@@ -83,8 +83,8 @@ def test_the_users_own_objects_survive_every_write(hand_store, copy_of, tmp_path
     own = """
         CREATE TYPE mood AS ENUM ('up', 'down');
         CREATE SEQUENCE numbers;
-        CREATE TABLE notes (id INTEGER PRIMARY KEY DEFAULT nextval('numbers'), user_id TEXT, mood mood);
-        INSERT INTO notes (user_id, mood) VALUES ('ann', 'up');
+        CREATE TABLE notes (id INT PRIMARY KEY DEFAULT nextval('numbers'), user_id TEXT, m mood);
+        INSERT INTO notes (user_id, m) VALUES ('ann', 'up');
         CREATE TABLE a_reply (note INTEGER REFERENCES notes (id));
         INSERT INTO a_reply VALUES (1);
         CREATE SCHEMA mine;

@@ -55,7 +55,8 @@ def test_one_trusted_track_names_each_song(tmp_path, order):
     (tmp_path / "wrong.txt").write_text("ERROR: <b T3> x != y\nERROR: <c T5> x != y\n")
     result = songrec(
         "sql", "FROM songs ORDER BY ALL", "--triplets", BY_HAND.write(tmp_path)[0], "-v",
-        "--metadata", tmp_path / "tracks.db", "--mismatches", tmp_path / "wrong.txt", "--format", "csv",
+        "--metadata", tmp_path / "tracks.db", "--mismatches", tmp_path / "wrong.txt",
+        "--format", "csv",
     )  # fmt: skip
     assert result.stdout.splitlines()[1:] == [
         "a,First track,Ants,Debut,",

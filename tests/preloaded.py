@@ -1,0 +1,7 @@
+"""The slow part of starting songrec, done once for all the children of `mishaps`."""
+
+from songrec_sql import templates
+
+environment = templates._environment()
+for name in environment.list_templates(["sql"]):
+    environment.get_template(name)
