@@ -37,8 +37,9 @@ def reaching(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
 
 
 def _stop(_number: int, _frame: FrameType | None) -> None:
-    for connection, thread in _last_user.copy().items():
-        if thread is threading.main_thread():
+    # Not items(), which fails if another thread opens a connection meanwhile.
+    for connection in filter(None, (reference() for reference in _last_user.keyrefs())):
+        if _last_user[connection] is threading.main_thread():
             with suppress(duckdb.ConnectionException):
                 connection.interrupt()
     raise KeyboardInterrupt

@@ -43,8 +43,9 @@ class Recommender(Questions["pd.DataFrame"], Evaluating):
     @classmethod
     def open(cls, db: StrPath, **resources: Unpack[ResourceOptions]) -> Self:
         """Opens a store, read-only until a method changes it."""
+        recommender = cls._at(db, dict(resources))
         with ExitStack() as on_failure:
-            recommender = on_failure.enter_context(cls._at(db, dict(resources)))
+            on_failure.callback(recommender.close)
             with recommender._session.reading():
                 on_failure.pop_all()
         return recommender
@@ -63,8 +64,9 @@ class Recommender(Questions["pd.DataFrame"], Evaluating):
         remaining: dict[str, Any] = dict(options)
         opener = partial(files.creating, replace=bool(remaining.pop("replace", False)))
         batch = _batch(triplets, metadata, remaining, subset=take_options(Subset, remaining))
+        recommender = cls._at(db, remaining)
         with ExitStack() as on_failure:
-            recommender = on_failure.enter_context(cls._at(db, remaining))
+            on_failure.callback(recommender.close)
             recommender._session.source_paths += batch.paths()
             with recommender._session.writing(opener) as store:
                 writes.add(store, batch)

@@ -13,7 +13,9 @@ from songrec_sql.recommender import Recommender
 from songrec_sql.settings import MAX_NEIGHBOURS, ResourceOptions
 
 
-@click.command(epilog=examples("load train_triplets.txt --metadata track_metadata.db --db music.duckdb"))
+@click.command(
+    epilog=examples("load train_triplets.txt --metadata track_metadata.db --db music.duckdb")
+)
 @click.argument("files", nargs=-1, required=True, type=FILE)
 @shared.db(required=True)
 @option("--replace", is_flag=True, help="Replace the store if it exists.")

@@ -62,7 +62,12 @@ def _switch(*names: str, level: int, help: str) -> Callable[[Function], Function
 
 def db(*, required: bool) -> Callable[[Function], Function]:
     return option(
-        "--db", type=FILE, envvar="SONGREC_DB", show_envvar=True, required=required, help="The store."
+        "--db",
+        type=FILE,
+        envvar="SONGREC_DB",
+        show_envvar=True,
+        required=required,
+        help="The store.",
     )
 
 
@@ -123,7 +128,7 @@ scheduler = option("--scheduler", metavar="ADDRESS", help="Run the blocks on thi
 
 def files_read(options: Options) -> list[Path]:
     """Every file named on the command line, but the output."""
-    names = []
+    names: list[str] = []
     for parameter in click.get_current_context().command.params:
         given = options.get(parameter.name or "")
         if parameter.type is FILE and given and parameter.name not in ("output", "plot"):

@@ -132,11 +132,20 @@ def rewriting(path: Path, resources: Resources, *, scrub: bool = False) -> Itera
                 for batch in path.parent.glob(glob.escape(beside(path, "batch-").name) + "*"):
                     shutil.rmtree(batch)
             with engine.step("Copying the store"):
-                engine.rows(f"COPY FROM DATABASE old TO {'draft' if scrub else 'store'}")
+                _copy(engine, "old", "draft" if scrub else "store")
             yield Store(engine, state)
             if scrub:
                 with engine.step("Writing the store afresh"):
-                    engine.rows("USE store; COPY FROM DATABASE draft TO store; DETACH draft")
+                    _copy(engine, "draft", "store")
+                    engine.rows("DETACH draft")
+
+
+def _copy(engine: Engine, source: str, target: str) -> None:
+    engine.rows(f"USE {target}")
+    # DuckDB 1.5 fills the tables in an order that a user's foreign keys can refuse.
+    needs_order = duckdb.__version__.startswith("1.")
+    tables = engine.run("store/linked_tables", source=source) if needs_order else []
+    engine.run("store/copy", source=source, target=target, tables=tables)
 
 
 @contextmanager
