@@ -20,6 +20,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from songrec_sql import Recommender
+from songrec_sql.evaluation.judge import Judge
 from songrec_sql.settings import Model
 
 AT = 20
@@ -129,17 +130,27 @@ def tune_peer(name: str, training: pd.DataFrame, shape: tuple, budget: float, se
     return f"{described} ({len(trials)} trials)", peer_lists(fit, matrix(training, shape), **best)
 
 
-def our_lists(recommender: Recommender, users: int, **model: object) -> np.ndarray:
-    answer = recommender.recommend_all(AT, **model)
+def our_lists(judge: Judge, model: Model, users: int) -> np.ndarray:
+    """The lists of `recommend`, by the faster route that evaluation takes."""
+    judge.judge(model)
+    user, place, song = (
+        judge.store.engine.connection.execute(
+            "SELECT user_id::INTEGER, rank - 1, song_id::INTEGER FROM test_lists"
+            " JOIN test_askers USING (asker) JOIN query_table(?) USING (song_key)",
+            [f"{judge.store.state.schema}.catalogue"],
+        )
+        .fetchnumpy()
+        .values()
+    )
     lists = np.zeros((users, AT), int)
-    lists[answer["user_id"].astype(int), answer["rank"] - 1] = answer["song_id"].astype(int)
+    lists[user, place] = song
     return lists
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("triplets")
-    parser.add_argument("--budget", type=float, default=45, help="seconds for each library")
+    parser.add_argument("--budget", type=float, default=40, help="seconds for each library")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     budget, seed = arguments.budget, arguments.seed
@@ -154,11 +165,13 @@ def main() -> None:
 
     with Recommender.from_frame(training, "user", "song", "plays") as recommender:
         # The test rows are named only so that tune sets no others aside.
-        board = recommender.tune(test, at=AT, time_budget=budget, save=True, seed=seed)
-        ours = ndcg(our_lists(recommender, shape[0]), hidden)
-        plain = recommender.evaluate(test, at=AT, **Model().options())
-    print(board[["model", "users", "ndcg"]].to_string(), file=sys.stderr)
-    print(f"popularity  {plain['ndcg'][1]:.4f}\njaccard     {plain['ndcg'][0]:.4f}")
+        board = recommender.tune(test, at=AT, time_budget=budget, seed=seed)
+        print(board[["model", "users", "ndcg"]].to_string(), file=sys.stderr)
+        winner = Model.chosen(board.iloc[0].dropna())
+        with recommender._judging(test, {"at": AT}) as judge:
+            ours = ndcg(our_lists(judge, winner, shape[0]), hidden)
+            print(f"popularity  {judge.popularity()['ndcg']:.4f}")
+            print(f"jaccard     {judge.judge(Model())['ndcg']:.4f}")
     print(f"songrec-sql {ours.mean():.4f}  {board['model'][0]} ({len(board) - 1} trials)")
     for name in PEERS:
         described, lists = tune_peer(name, training, shape, budget, seed)

@@ -47,6 +47,8 @@ STEPS: dict[str, dict[str, Sequence[float]]] = {
 TERMS_PER_SECOND, FEWEST_USERS = 2_000_000, 100
 # A measure that has had one trial is explored as if it scored this much higher.
 OPTIMISM = 0.06
+# A solve cannot be cut short, so the first one starts only with this many times its guess left.
+CAUTION = 2
 
 
 def search(
@@ -60,15 +62,15 @@ def search(
     [(has_play_counts,)] = judge.store.run("evaluation/has_play_counts")
     results: dict[Model, Result] = {}
     scores: dict[Model, float] = {}
-    # How long the next trial may take, for EASE and for a counted measure.
-    seconds = {True: solvers.choose(judge.store).seconds(), False: 0.0}
+    # The time to allow for a trial of EASE, and of a counted measure.
+    seconds = {True: CAUTION * solvers.choose(judge.store).seconds(), False: 0.0}
     with progress.watch("Tuning", lambda: 1 - (deadline - time.monotonic()) / budget):
         for model in _proposals(scores, measures, has_play_counts):
             started, is_learned = time.monotonic(), model.measure == "ease"
             if results and started + seconds[is_learned] > deadline:
                 continue
             result = judge.judge(model)
-            if results:  # The first trial counts the pairs for all.
+            if results and model.weighting == "none":  # Others count for all, or reuse a solve.
                 seconds[is_learned] = time.monotonic() - started
             results[model], scores[model] = result, result[metric]
             log.debug(

@@ -108,7 +108,8 @@ class Solver(ABC):
         factor, failed = lapack.dpotrf(matrix.T, lower=True, clean=False, overwrite_a=True)
         if failed:
             raise OptionError(f"EASE has no solution at regularization {regularization}. Raise it.")
-        return lapack.dpotri(factor, lower=True, overwrite_c=True)[0].T
+        inverse: Array = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
+        return inverse.T
 
     @cached_property
     def _listeners(self) -> sparse.csr_array:

@@ -1,0 +1,29 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from songrec_sql import Recommender
+
+
+@pytest.fixture(scope="session")
+def listens():
+    """Four clusters of taste, and two users whose songs nobody else has heard."""
+    chance = np.random.default_rng(3)
+    same_cluster = np.arange(60)[:, None] % 4 == np.arange(48) % 4
+    user, song = np.nonzero(chance.random((60, 48)) < np.where(same_cluster, 0.6, 0.04))
+    rows = [(f"u{u}", f"s{s}", chance.integers(1, 9)) for u, s in zip(user, song, strict=True)]
+    rows += [(f"loner{u}", f"rare{u}-{s}", 1) for u in range(2) for s in range(3)]
+    return pd.DataFrame(rows, columns=["user_id", "song_id", "play_count"])
+
+
+@pytest.fixture(scope="session")
+def recommender(listens):
+    with Recommender.from_frame(listens) as opened:
+        yield opened
+
+
+@pytest.fixture
+def db(listens, tmp_path):
+    path = tmp_path / "music.duckdb"
+    Recommender.from_frame(listens, db=path).close()
+    return path

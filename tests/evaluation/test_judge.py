@@ -1,0 +1,142 @@
+"""The lists that evaluation judges are those of `recommend`, and hidden listens reach none."""
+
+import pandas as pd
+import pytest
+
+from songrec_sql import Recommender
+from songrec_sql.evaluation import judge as judging
+from songrec_sql.settings import Model
+
+AT = 12
+MODELS = [
+    Model(),
+    Model(shrink=5, weighting="log"),
+    Model("cosine", power=2),
+    Model("asymmetric", power=3, weighting="plays"),
+    Model("tversky", alpha=0.1, beta=1, shrink=2),
+    Model("rp3beta", alpha=0.7, beta=0.2),
+    Model("rp3beta", alpha=0.4),
+    Model("ease", regularization=3),
+]
+
+
+def frame(judge, query):
+    return judge.store.engine.connection.execute(query.format(store=judge.store.state.schema)).df()
+
+
+def lists_of(judge):
+    query = """
+        SELECT user_id, song_id FROM test_lists
+        JOIN test_askers USING (asker) JOIN {store}.catalogue USING (song_key)
+        ORDER BY user_id, rank
+    """
+    return frame(judge, query).to_numpy().tolist()
+
+
+def pairs(rows):
+    return set(zip(rows["user_id"], rows["song_id"], strict=True))
+
+
+@pytest.fixture(scope="module")
+def judge(recommender):
+    with recommender._judging(None, {"at": AT}) as prepared:
+        prepared.expect([0.4, 0.7])
+        yield prepared
+
+
+@pytest.fixture(scope="module")
+def trained(judge):
+    with Recommender.from_frame(frame(judge, "FROM test_training")) as opened:
+        yield opened
+
+
+def served(trained, **options):
+    return trained.recommend_all(AT, **options)[["user_id", "song_id"]].to_numpy().tolist()
+
+
+@pytest.mark.parametrize("model", MODELS, ids=str)
+def test_lists_from_reused_counts_equal_recommend(judge, trained, model):
+    judge.judge(model)
+    assert lists_of(judge) == served(trained, **model.options())
+
+
+@pytest.mark.parametrize("options", [{"indexed": True}, {"measure": "ease"}], ids=str)
+def test_lists_from_few_neighbours_or_weights_equal_recommend(judge, trained, options):
+    model = Model(options.get("measure", "jaccard"))
+    judge.judge(model, indexed=True, k=3)
+    trained.index(3, measure=model.measure)
+    assert lists_of(judge) == served(trained, **options)
+
+
+def test_popularity_equals_popular(judge, trained):
+    judge.popularity()
+    ours = [song for user, song in lists_of(judge) if user == "u7"]
+    assert ours == list(trained.popular(AT, user="u7")["song_id"])
+
+
+@pytest.mark.parametrize("model", [Model(), Model("cosine")], ids=str)
+def test_little_memory_changes_no_list(judge, trained, model, monkeypatch):
+    monkeypatch.setattr(judge, "room_for_pairs", lambda: judge.work()[0] - 1)
+    monkeypatch.setattr(judging, "MOST_SUMS_PER_BLOCK", 300)
+    judge.judge(model)
+    assert lists_of(judge) == served(trained, **model.options())
+
+
+def test_hidden_listens_reach_no_count_index_or_weight(listens):
+    """Whatever the hidden listens are, and whether or not the store has them, nothing changes."""
+    hidden = listens.groupby("user_id").head(1)
+    known = listens.drop(hidden.index)
+    outcomes = []
+    for data, test in ((listens, hidden), (known, hidden.assign(song_id="unheard"))):
+        with Recommender.from_frame(data) as opened, opened._judging(test, {}) as judge:
+            assert pairs(frame(judge, "FROM plays")) == pairs(known)
+            outcome = []
+            for model, indexed in ((Model(), False), (Model(), True), (Model("ease"), False)):
+                judge.judge(model, indexed=indexed)
+                similarities = frame(judge, "FROM pair_similarities ORDER BY ALL")
+                outcome += [similarities.to_numpy().tolist(), lists_of(judge)]
+            outcomes.append(outcome)
+    assert outcomes[0] == outcomes[1]
+
+
+def test_holdout_hides_a_fifth_of_each_history(judge, listens):
+    hidden = frame(judge, "FROM test_rows WHERE is_hidden")
+    expected = (listens.groupby("user_id").size() // 5).clip(lower=1)
+    assert hidden.groupby("user_id").size().to_dict() == expected.to_dict()
+    assert pairs(frame(judge, "FROM plays")) == pairs(listens) - pairs(hidden)
+
+
+def test_tuning_never_sees_the_test_listens(judge, recommender, listens):
+    test = pairs(frame(judge, "FROM test_rows WHERE is_hidden"))
+    with recommender._judging(None, {}, validating=True) as tuning:
+        validation = pairs(frame(tuning, "FROM validation_rows WHERE is_hidden"))
+        training = pairs(frame(tuning, "FROM plays"))
+    assert validation
+    assert sorted([*training, *validation, *test]) == sorted(pairs(listens))
+
+
+def test_msd_hides_half_the_history_of_a_tenth_of_users(recommender, listens):
+    with recommender._judging(None, {"protocol": "msd"}) as judge:
+        hidden = frame(judge, "FROM test_rows WHERE is_hidden")
+        assert pairs(frame(judge, "FROM plays")) == pairs(listens) - pairs(hidden)
+        assert judge.popularity()["at"] == 500
+    counts = hidden.groupby("user_id").size()
+    assert len(counts) == 7
+    assert counts.to_dict() == (listens.groupby("user_id").size() // 2)[counts.index].to_dict()
+
+
+def test_liang_withholds_users_and_scores_them_from_their_input(recommender, listens):
+    kept = listens[listens.groupby("song_id")["user_id"].transform("size") >= 10]
+    kept = kept[kept.groupby("user_id")["song_id"].transform("size") >= 5]
+    options = {"protocol": "liang", "min_listeners": 10, "min_songs": 5, "at": 5}
+    with recommender._judging(None, options) as judge:
+        rows, training = frame(judge, "FROM test_rows"), frame(judge, "FROM plays")
+        judge.judge(Model())
+        lists = pd.DataFrame(lists_of(judge)).groupby(0)[1].agg(list).to_dict()
+    assert pairs(training) == pairs(kept[~kept["user_id"].isin(rows["user_id"])])
+    assert pairs(rows) == pairs(kept) - pairs(training)
+    with Recommender.from_frame(training) as trained:
+        assert lists == {
+            user: list(trained.recommend_from(given["song_id"], 5)["song_id"])
+            for user, given in rows[~rows["is_hidden"]].groupby("user_id")
+        }

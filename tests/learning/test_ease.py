@@ -1,0 +1,111 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from songrec_sql import Recommender
+from songrec_sql.learning import solvers
+
+
+def random_listens(users, songs, seed=1, density=0.2):
+    chance = np.random.default_rng(seed)
+    user, song = np.nonzero(chance.random((users, songs)) < density)
+    return pd.DataFrame({"user": [f"u{u}" for u in user], "song": [f"s{s}" for s in song]})
+
+
+def clustered_listens():
+    chance = np.random.default_rng(2)
+    same_cluster = np.arange(400)[:, None] % 6 == np.arange(120) % 6
+    user, song = np.nonzero(chance.random((400, 120)) < np.where(same_cluster, 0.4, 0.01))
+    return pd.DataFrame({"user": user, "song": song}).astype(str)
+
+
+def reference(listens, regularization):
+    """The paper's closed form, and the shared listeners, by heard song and candidate."""
+    ones = pd.crosstab(listens["user"], listens["song"])
+    gram = ones.T @ ones
+    precision = np.linalg.inv(gram + regularization * np.eye(len(gram)))
+    weights = np.eye(len(gram)) - precision / precision.diagonal()
+    return pd.DataFrame(weights, gram.index, gram.columns), gram
+
+
+def learned(listens, k, regularization=5, **options):
+    with Recommender.from_frame(listens, "user", "song", **options) as recommender:
+        recommender.index(k, measure="ease", regularization=regularization)
+        return recommender.sql("FROM weights ORDER BY song_id, rank")
+
+
+def at_pairs(matrix, weights):
+    return matrix.stack()[list(zip(weights["song_id"], weights["other_song_id"], strict=True))]
+
+
+def use_blocks(monkeypatch, side):
+    monkeypatch.setattr(solvers, "LARGEST_SIDE", side)
+
+
+@pytest.mark.parametrize(("users", "songs"), [(60, 25), (25, 60)])
+def test_keeps_the_largest_weights_of_the_closed_form(users, songs, monkeypatch):
+    monkeypatch.setattr(solvers, "MOST_CELLS_AT_ONCE", 400)
+    listens = random_listens(users, songs)
+    expected, shared = reference(listens, 5)
+    weights = learned(listens, k=7)
+    assert np.allclose(weights["similarity"], at_pairs(expected, weights), rtol=1e-6)
+    assert list(weights["shared_listeners"]) == list(at_pairs(shared, weights))
+    assert set(weights["song_id"]) == set(listens["song"])
+    for song, rows in weights.groupby("song_id"):
+        assert list(rows["rank"]) == list(range(1, 8))
+        assert rows["similarity"].is_monotonic_decreasing
+        assert np.allclose(sorted(rows["similarity"].abs()), sorted(expected.loc[song].abs())[-7:])
+
+
+def test_hand_computed_weights_in_a_file(tmp_path):
+    # X'X + I is [[3, 1], [1, 2]] for a and b. Song c shares no listener.
+    listens = pd.DataFrame({"user": ["1", "1", "2", "3"], "song": ["a", "b", "a", "c"]})
+    weights = learned(listens, k=None, regularization=1, db=tmp_path / "music.duckdb")
+    assert weights.to_numpy().tolist() == [
+        ["a", 1, "b", 1, pytest.approx(1 / 3)],
+        ["b", 1, "a", 1, pytest.approx(1 / 2)],
+    ]
+
+
+def test_tied_weights_go_by_song_id_whatever_the_order_of_rows():
+    listens = pd.DataFrame({"user": "1", "song": list("dcbae")})
+    weights = learned(listens, k=2)
+    assert list(weights.query("song_id == 'b'")["other_song_id"]) == ["a", "c"]
+    pd.testing.assert_frame_equal(weights, learned(listens[::-1], k=2))
+
+
+@pytest.mark.parametrize("widening_work", [0, 10**9])
+def test_blocks_come_close_to_the_exact_weights(widening_work, monkeypatch):
+    use_blocks(monkeypatch, 50)
+    monkeypatch.setattr(solvers, "MOST_WIDENING_WORK", widening_work)
+    listens = clustered_listens()
+    expected, shared = reference(listens, 50)
+    weights = learned(listens, k=200, regularization=50)
+    exact = at_pairs(expected, weights)
+    assert not np.allclose(weights["similarity"], exact)
+    assert np.corrcoef(weights["similarity"], exact)[0, 1] > 0.97
+    assert list(weights["shared_listeners"]) == list(at_pairs(shared, weights))
+    assert list(weights.groupby("song_id").size()) == [119 if widening_work else 49] * 120
+
+
+def test_the_solver_is_chosen_by_memory():
+    listens = pd.DataFrame({"user": range(3000), "song": range(3000)})
+    with (
+        Recommender.from_frame(listens, "user", "song") as recommender,
+        recommender._session.reading() as store,
+    ):
+        store.engine.rows("SET memory_limit = '200MiB'")
+        assert isinstance(solvers.choose(store), solvers.BySongs)
+        store.engine.rows("SET memory_limit = '100MiB'")
+        solver = solvers.choose(store)
+        assert isinstance(solver, solvers.InBlocks)
+        assert 8 * solver.side**2 <= 50 * 2**20
+
+
+def test_forgetting_gives_the_weights_of_a_fresh_load():
+    listens = random_listens(20, 40)
+    with Recommender.from_frame(listens, "user", "song") as recommender:
+        recommender.index(5, measure="ease", regularization=5)
+        recommender.forget("u3")
+        weights = recommender.sql("FROM weights ORDER BY song_id, rank")
+    pd.testing.assert_frame_equal(weights, learned(listens.query("user != 'u3'"), k=5))
