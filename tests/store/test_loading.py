@@ -159,3 +159,17 @@ def test_a_store_of_another_release_is_asked_with_this_releases_sql(hand_store, 
         assert store.read_bytes() == before
         recommender.add(more.write(tmp_path)[0])
         assert_holds(recommender, World(BY_HAND.rows + more.rows, BY_HAND.tracks))
+
+
+@pytest.mark.parametrize("state", ["loaded", "indexed"])
+def test_saved_sql_runs_on_both_releases_of_duckdb(world_in, state):
+    # DuckDB 1.5 saves if(a, b, c) as the call of a function that 2.0 does not have.
+    offenders = world_in(state).sql(r"""
+        SELECT name
+        FROM (
+            SELECT function_name, macro_definition, database_name FROM duckdb_functions()
+            UNION ALL SELECT view_name, sql, database_name FROM duckdb_views()
+        ) AS saved (name, definition, database_name)
+        WHERE database_name = current_database() AND regexp_matches(definition, '\bif"?\(')
+    """)
+    assert list(offenders.name) == []
