@@ -51,7 +51,9 @@ def exact_batch(data):
     expected = scipy.call(peers.recommend_many, matrix, users)
     rows = pd.read_parquet(data.folder / "batch.parquet").set_index("user_id")
     for user, answer in zip(users, expected, strict=True):
-        check_agree(rows.loc[matrix.user_ids[user], ["song_id", "score"]].to_numpy().tolist(), answer)
+        check_agree(
+            rows.loc[matrix.user_ids[user], ["song_id", "score"]].to_numpy().tolist(), answer
+        )
     report(f"Exact top 10 for {len(users):,} users", ours, "SciPy, in blocks", scipy)
 
 

@@ -34,7 +34,8 @@ def reading(data):
         build.process("-m", "benchmarks.peers", name, data.triplets)
     report("`load`", load, name, build, 1)
     store.unlink()
-    note(f"Store with metadata: {data.store.stat().st_size / data.triplets.stat().st_size:.0%} of the text")
+    share = data.store.stat().st_size / data.triplets.stat().st_size
+    note(f"The store, with its metadata, is {share:.0%} of the size of the listens.")
     _adding(data, load)
 
 

@@ -99,7 +99,12 @@ def similaripy_batch(matrix, neighbours, users, n=10):
     import similaripy
 
     return similaripy.dot_product(
-        matrix.by_user, neighbours, k=n, target_rows=users, filter_cols=matrix.by_user, verbose=False
+        matrix.by_user,
+        neighbours,
+        k=n,
+        target_rows=users,
+        filter_cols=matrix.by_user,
+        verbose=False,
     )
 
 

@@ -19,7 +19,13 @@ LISTS = {
     "artists": "artists", "exclude_artists": "artists", "only_songs": "songs",
     "exclude_songs": "songs",
 }  # fmt: skip
-COUNTS = {"n": MAX_RESULTS, "min_year": 9999, "max_year": 9999, "max_per_artist": MAX_RESULTS, "min_listeners": 2**31}
+COUNTS = {
+    "n": MAX_RESULTS,
+    "min_year": 9999,
+    "max_year": 9999,
+    "max_per_artist": MAX_RESULTS,
+    "min_listeners": 2**31,
+}
 
 
 def text(value: object) -> str:
@@ -33,8 +39,9 @@ def text(value: object) -> str:
 
 
 def texts(values: object) -> list[str]:
-    several = isinstance(values, Iterable) and not isinstance(values, str)
-    return [text(value) for value in values] if several else [text(values)]  # type: ignore[attr-defined]
+    if isinstance(values, Iterable) and not isinstance(values, str):
+        return [text(value) for value in values]
+    return [text(values)]
 
 
 def some(names: Sequence[str], shown: int = 5) -> str:

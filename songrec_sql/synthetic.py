@@ -94,7 +94,8 @@ class Catalogue:
 
     def _draw(self, low: Array, high: Array) -> Array:
         points = low + self._random.random_sample(len(low)) * (high - low)
-        return np.minimum(np.searchsorted(self._edges, points, "right") - 1, self._size.songs - 1)
+        songs: Array = np.searchsorted(self._edges, points, "right") - 1
+        return songs.clip(max=self._size.songs - 1)
 
     def _draw_any(self, count: int) -> Array:
         return self._draw(np.zeros(count), np.full(count, self._edges[-1]))
@@ -161,7 +162,7 @@ class Catalogue:
 
 def _invent(number: int, *vocabularies: list[str]) -> str:
     """A different name for every number."""
-    words = []
+    words: list[str] = []
     for vocabulary in vocabularies:
         number, position = divmod(number, len(vocabulary))
         words.append(vocabulary[(position + len("".join(words))) % len(vocabulary)])

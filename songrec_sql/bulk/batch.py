@@ -12,6 +12,7 @@ from uuid import uuid4
 
 from songrec_sql import calls, progress
 from songrec_sql.bulk.blocks import Block, runner
+from songrec_sql.engine import JOINS_AS_WRITTEN
 from songrec_sql.settings import Model
 from songrec_sql.store import files
 from songrec_sql.store.store import Store
@@ -20,6 +21,7 @@ log = logging.getLogger("songrec_sql")
 
 MOST_TERMS_PER_BLOCK = 8_000_000
 BYTES_PER_TERM = 200
+MANY_BLOCKS = 500
 
 
 @contextmanager
@@ -62,12 +64,15 @@ def _plan(
         "bulk/user_blocks",
         user_ids=users,
         n=arguments["n"],
+        is_plain=model == Model(),
         listed_terms=listed and listed.k,
         terms_per_block=min(MOST_TERMS_PER_BLOCK, store.engine.memory_bytes() // BYTES_PER_TERM),
     )
+    if len(ranges) > MANY_BLOCKS and model == Model() and not (listed or state.has_deep_lists):
+        log.info("Exact batches are several times faster after songrec index.")
     blocks = []
     for number, (first, last, user_ids, work) in enumerate(ranges):
         chosen = {"first_user": first, "last_user": last, "user_ids": user_ids}
         query = calls.query("recommend_all", [], {**arguments, **chosen})
-        blocks.append(Block(query, folder / f"{number}.parquet", work))
+        blocks.append(Block(query, folder / f"{number}.parquet", work, JOINS_AS_WRITTEN))
     return blocks

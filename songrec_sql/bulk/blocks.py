@@ -82,7 +82,7 @@ def _run_on_cluster(
     resources = replace(store.engine.resources, temp_dir=None)
     task = partial(_run_on_worker, path, resources, store.state.schema, store.state.sizes.listens)
     groups = (tuple(blocks[start : start + size]) for start in range(0, len(blocks), size))
-    futures = [client.submit(partial(task, group), pure=False) for group in groups]  # type: ignore[no-untyped-call]
+    futures = [client.submit(partial(task, group), pure=False) for group in groups]
     try:
         for future in as_completed(futures, loop=client.loop):  # type: ignore[no-untyped-call]
             advance(future.result())

@@ -79,7 +79,9 @@ def discard_parts(path: Path | None) -> None:
 
 def _index(store: Store, path: Path | None, model: Model, k: int, scheduler: str | None) -> None:
     is_jaccard = model == Model()
-    [(deep_songs,)] = store.run("bulk/deep_songs", listeners=DEEP_LISTENERS) if is_jaccard else [(0,)]
+    [(deep_songs,)] = (
+        store.run("bulk/deep_songs", listeners=DEEP_LISTENERS) if is_jaccard else [(0,)]
+    )
     deep_depth = max(k, DEEP_NEIGHBOURS)
     tiers = list(_tiers(store.state.sizes.song_keys, deep_songs, deep_depth, k))
     pairs_per_block = min(MOST_PAIRS_PER_BLOCK, store.engine.memory_bytes() // BYTES_PER_PAIR)

@@ -9,6 +9,8 @@ from dataclasses import asdict, dataclass, field
 from songrec_sql.settings import Model
 
 FORMAT_VERSION = 1
+# Past this, so few users' pair counts fit in memory together that they have little to share.
+MOST_LISTENS_TO_SHARE = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -64,14 +66,23 @@ class State:
         index = self.index
         return index is not None and index.model == Model() and not self.listens_since(index)
 
+    @property
+    def bounds_batches(self) -> bool:
+        """Whether a block of users is scored faster by bounds than by sharing all pair counts."""
+        return self.has_deep_lists or self.sizes.listens > MOST_LISTENS_TO_SHARE
+
     def describe_index(self) -> str | None:
         index = self.index
-        return index and f"{index.model}, from {index.k} neighbours{self._staleness(index)}"
+        return (
+            f"{index.model}, from {index.k} neighbours{self._staleness(index)}" if index else None
+        )
 
     def describe_weights(self) -> str | None:
-        return self.weights and f"{self.weights.model}{self._staleness(self.weights)}"
+        return f"{self.weights.model}{self._staleness(self.weights)}" if self.weights else None
 
     def _staleness(self, built: Built) -> str:
         missing = self.listens_since(built)
         share = missing / self.sizes.listens
-        return f", stale: built before the last {missing:,} listens ({share:.2%})" if missing else ""
+        return (
+            f", stale: built before the last {missing:,} listens ({share:.2%})" if missing else ""
+        )

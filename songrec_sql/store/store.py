@@ -42,6 +42,10 @@ class Store:
             "state": self.state,
             "format_version": FORMAT_VERSION,
             "measures": settings.MEASURES,
+            "measures_taking": {
+                name: [measure for measure, taken in settings.MEASURES.items() if name in taken]
+                for name in settings.SETTING_RANGES
+            },
             "setting_ranges": settings.SETTING_RANGES,
             "weightings": settings.WEIGHTINGS,
             "max_results": settings.MAX_RESULTS,

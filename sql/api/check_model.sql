@@ -3,12 +3,14 @@
     WHEN weighting NOT IN ('{{ weightings | join("', '") }}')
         THEN error('Bad option: weighting must be one of {{ weightings | join(", ") }}.')
 {% for name, (low, high) in setting_ranges.items() %}
-    WHEN NOT ({{ name }} IS NULL OR {{ name }} BETWEEN {{ low }} AND {{ high }} AND coalesce(measure, 'jaccard') IN (
-        {%- for measure in measures if name in measures[measure] %}{{ ", " if not loop.first }}'{{ measure }}'{% endfor -%}
-    )) THEN error('Bad option: {{ name }} is from {{ low }} to {{ high }}, and applies only to
-        {%- for measure in measures if name in measures[measure] %}{{ "," if not loop.first }} {{ measure }}{% endfor %}.')
+{% set takers = measures_taking[name] %}
+    WHEN {{ name }} NOT BETWEEN {{ low }} AND {{ high }}
+        OR {{ name }} IS NOT NULL AND coalesce(measure, 'jaccard') NOT IN {{ takers | literal }}
+        THEN error('Bad option: {{ name }} is from {{ low }} to {{ high }}, '
+            || 'and applies only to {{ takers | join(", ") }}.')
 {% endfor %}
-    WHEN {{ option.is_ease }} AND NOT {{ option.is_model(state.weights.model) if state.weights else "false" }}
+    WHEN {{ option.is_ease }}
+        AND NOT {{ option.is_model(state.weights.model) if state.weights else "false" }}
         THEN error('Not built: the store has no EASE weights with these settings. '
             || 'Learn them with: songrec index --measure ease [--regularization R]')
 {% if state.index %}

@@ -29,7 +29,8 @@ answer AS (
         heard.listeners AS heard_listeners,
         explained.listeners AS song_listeners,
         -- An index does not say how many listeners a pair outside it shares.
-        coalesce(shared_listeners, if(indexed OR {{ option.is_ease }}, NULL, 0)) AS shared_listeners,
+        coalesce(shared_listeners, CASE WHEN indexed OR {{ option.is_ease }} THEN NULL ELSE 0 END)
+            AS shared_listeners,
         coalesce(similarity, 0) AS similarity,
         coalesce(share, 0) AS share,
         {{ option.model_name }} AS model

@@ -12,7 +12,11 @@ WITH numbered AS MATERIALIZED (
 ),
 
 readings AS (
-    SELECT entry_number, 0 AS looseness, {{ store }}.fold(artist) AS artist_key, {{ store }}.fold(title) AS title_key
+    SELECT
+        entry_number,
+        0 AS looseness,
+        {{ store }}.fold(artist) AS artist_key,
+        {{ store }}.fold(title) AS title_key
     FROM numbered
     WHERE line IS NULL
     UNION ALL
@@ -25,7 +29,8 @@ readings AS (
     FROM (
         SELECT entry_number, entry, regexp_replace(
             entry,
-            '(?i)\s([(\[]|-\s)[^-(\[]*\b(remaster|feat\b|ft\.|(album|single|lp) version|radio edit|mono\b|stereo\b).*$',
+            '(?i)\s([(\[]|-\s)[^-(\[]*\b'
+                || '(remaster|feat\b|ft\.|(album|single|lp) version|radio edit|mono\b|stereo\b).*$',
             ''
         ) AS bare_entry
         FROM numbered
@@ -41,7 +46,8 @@ candidates AS (
     SELECT entry_number, 2, song_key, catalogue.artist_key
     FROM {{ store }}.catalogue
     JOIN (FROM readings WHERE artist_key IS NULL) USING (title_key)
-    QUALIFY count(DISTINCT coalesce(catalogue.artist_key, song_id)) OVER (PARTITION BY entry_number) = 1
+    QUALIFY count(DISTINCT coalesce(catalogue.artist_key, song_id))
+        OVER (PARTITION BY entry_number) = 1
 ),
 
 matches AS (

@@ -24,7 +24,7 @@
 
 {% macro given(name) -%}
 {% if state.default_model and state.default_model[name] is not none -%}
-if({{ uses_saved }}, {{ state.default_model[name] | literal }}, {{ name }})
+CASE WHEN {{ uses_saved }} THEN {{ state.default_model[name] | literal }} ELSE {{ name }} END
 {%- else %}{{ name }}{% endif %}
 {%- endmacro %}
 
@@ -38,7 +38,10 @@ if({{ uses_saved }}, {{ state.default_model[name] | literal }}, {{ name }})
 {# Whether the call's similarities are those of `model`. #}
 {% macro is_model(model) -%}
 ({{ measure }} = '{{ model.measure }}'
-{%- for name in measures[model.measure] %} AND {{ setting(name) }} = {{ model[name] | literal }}{% endfor %})
+{% for name in measures[model.measure] %}
+        AND {{ setting(name) }} = {{ model[name] | literal }}
+{% endfor %}
+    )
 {%- endmacro %}
 
 {% set is_jaccard = "(" ~ measure ~ " = 'jaccard' AND coalesce(" ~ given("shrink")
@@ -56,7 +59,7 @@ if({{ uses_saved }}, {{ state.default_model[name] | literal }}, {{ name }})
 {%- endmacro %}
 
 {% macro overlap(weight) -%}
-if({{ measure }} = 'rp3beta', sum({{ weight }}), count(*))
+CASE WHEN {{ measure }} = 'rp3beta' THEN sum({{ weight }}) ELSE count(*) END
 {%- endmacro %}
 
 {# An answer that is not the definition's, and was not spelled out in the call, says what it is. #}

@@ -9,7 +9,7 @@ CREATE OR REPLACE MACRO recommend_all(
 ) AS TABLE
 WITH
 askers AS MATERIALIZED (
-    SELECT user_key, user_id
+    SELECT {{ store }}.unplanned(user_key) AS user_key, user_id, user_key AS history_key
     FROM {{ store }}.users
     WHERE (first_user IS NULL OR user_id >= first_user)
         AND (last_user IS NULL OR user_id <= last_user)

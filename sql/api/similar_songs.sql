@@ -13,7 +13,9 @@ WITH
 
 
 {% endfor %}
-live_heard AS (FROM query_table(if({{ option.is_ease }}, 'unlearned_heard', 'heard'))),
+live_heard AS (
+    FROM query_table(CASE WHEN {{ option.is_ease }} THEN 'unlearned_heard' ELSE 'heard' END)
+),
 
 {% with one_song = true %}{% include "scoring/counted_pairs.sql" %}{% endwith %}
 
@@ -26,7 +28,7 @@ learned_neighbours AS (FROM listed_neighbours UNION ALL FROM counted_neighbours)
 
 candidates AS MATERIALIZED (
     SELECT
-        -1 AS user_key, song_key, listeners, popularity_rank, artist_group, shared_listeners,
+        user_key, song_key, listeners, popularity_rank, artist_group, shared_listeners,
         similarity AS total
     FROM query_table(CASE
         WHEN {{ option.is_ease }} THEN 'learned_neighbours'
@@ -40,7 +42,8 @@ candidates AS MATERIALIZED (
         ELSE 'counted_neighbours'
     END)
     JOIN allowed USING (song_key)
-    ANTI JOIN hidden USING (song_key)
+    CROSS JOIN askers
+    ANTI JOIN hidden USING (user_key, song_key)
 ),
 
 {% with at_least = "total" %}{% include "scoring/cuts.sql" %}{% endwith %}

@@ -19,7 +19,8 @@ WITH co_listens AS (
         {{ store }}.listener_weight(len(song_keys), {{ model.alpha | literal }}) AS weight,
         unnest(song_keys) AS other_key
     FROM {{ store }}.histories
-    JOIN (FROM {{ store }}.listens WHERE song_key BETWEEN {{ first }} AND {{ last }}) USING (user_key)
+    JOIN (FROM {{ store }}.listens WHERE song_key BETWEEN {{ first }} AND {{ last }})
+        USING (user_key)
 ),
 
 -- A pair is one number: its cell in the block's matrix. In a dense block, a remainder that changes
@@ -35,10 +36,14 @@ counted AS (
 ),
 
 partners AS (
-    SELECT song_key AS other_key, listeners AS other_listeners, {{ "floor" if earlier_floors else "NULL" }} AS other_floor
+    SELECT
+        song_key AS other_key,
+        listeners AS other_listeners,
+        {{ "floor" if earlier_floors else "NULL" }} AS other_floor
     FROM (FROM {{ store }}.song_counts WHERE song_key < {{ partners }})
 {% if earlier_floors %}
-    LEFT JOIN read_parquet({{ earlier_floors | map("exact_path") | list | literal }}) USING (song_key)
+    LEFT JOIN read_parquet({{ earlier_floors | map("exact_path") | list | literal }})
+        USING (song_key)
 {% endif %}
 ),
 
@@ -58,7 +63,8 @@ pairs AS MATERIALIZED (
             overlap
         FROM counted
     )
-    JOIN (FROM {{ store }}.song_counts WHERE song_key BETWEEN {{ first }} AND {{ last }}) USING (song_key)
+    JOIN (FROM {{ store }}.song_counts WHERE song_key BETWEEN {{ first }} AND {{ last }})
+        USING (song_key)
     JOIN partners USING (other_key)
 ),
 

@@ -6,6 +6,8 @@ WITH counted AS (
 )
 
 SELECT min(song_key), max(song_key)
-FROM (SELECT song_key, sum(kept) OVER (ORDER BY song_key) // {{ rows }} AS range_number FROM counted)
+FROM (
+    SELECT song_key, sum(kept) OVER (ORDER BY song_key) // {{ rows }} AS range_number FROM counted
+)
 GROUP BY range_number
 ORDER BY range_number

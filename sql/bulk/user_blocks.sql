@@ -1,17 +1,23 @@
 -- One row per block of users, in order of id, cut by the terms that scoring them adds up.
+{% if listed_terms %}
+WITH song_terms AS (SELECT song_key, {{ listed_terms }} AS terms FROM {{ store }}.song_counts),
+{% else %}
 {% include "bulk/song_work.sql" %}
 
 
+-- A song with a deep list needs only its listeners, to verify the contenders.
 WITH song_terms AS (
     SELECT
         song_key,
-{% if listed_terms %}
-        {{ listed_terms }} AS terms
-{% else %}
-        least(pairs, {{ state.sizes.songs }}) AS terms
-{% endif %}
+        CASE
+            WHEN {{ is_plain }} AND cutoff IS NOT NULL THEN listeners
+            ELSE least(pairs, {{ state.sizes.songs }})
+        END AS terms
     FROM song_work
+    JOIN {{ store }}.song_counts USING (song_key)
+    LEFT JOIN (FROM {{ store }}.cutoffs WHERE {{ state.has_deep_lists }}) USING (song_key)
 ),
+{% endif %}
 
 user_terms AS (
     SELECT user_key, sum(terms) + {{ 10 * n }} AS terms

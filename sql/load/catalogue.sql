@@ -56,7 +56,7 @@ CREATE OR REPLACE TEMP TABLE named_songs AS FROM named_songs
 {% if not is_first %}EXCEPT FROM {{ store }}.catalogue{% endif %};
 
 DELETE FROM {{ store }}.catalogue WHERE song_key IN (SELECT song_key FROM named_songs);
-INSERT INTO {{ store }}.catalogue FROM named_songs ORDER BY song_id;
+INSERT INTO {{ store }}.catalogue FROM named_songs ORDER BY song_key;
 
 -- The songs that had another name before, and the songs that the new metadata names.
 SELECT

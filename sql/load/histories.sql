@@ -36,7 +36,8 @@ SELECT
     has_repeats OR NOT is_new AS needs_merging
 FROM incoming_histories AS incoming
 LEFT JOIN (
-    FROM {{ store }}.users{{ " SEMI JOIN incoming_histories USING (user_id)" if not is_first else " WHERE false" }}
+    FROM {{ store }}.users
+    {{ "WHERE false" if is_first else "SEMI JOIN incoming_histories USING (user_id)" }}
 ) AS known USING (user_id);
 
 INSERT INTO {{ store }}.users

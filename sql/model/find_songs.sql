@@ -21,7 +21,8 @@ SELECT name, song_key
 FROM {{ store }}.catalogue
 JOIN readings USING (title_key)
 -- Without a title the key is the folded id, and ids match only as written.
-WHERE title IS NOT NULL AND (readings.artist_key IS NULL OR readings.artist_key = catalogue.artist_key);
+WHERE title IS NOT NULL
+    AND (readings.artist_key IS NULL OR readings.artist_key = catalogue.artist_key);
 
 -- One row per name that means one song. Any other name is an error, unless it means no song and
 -- `skip_unknown` is set.

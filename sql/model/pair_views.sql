@@ -43,7 +43,12 @@ co_listens AS (
 
 -- The user is among a pair's shared listeners exactly if they have heard both songs.
 pairs AS (
-    SELECT user_id, heard_key, song_key, count(*) AS shared_listeners, bool_or(is_the_user) AS is_heard
+    SELECT
+        user_id,
+        heard_key,
+        song_key,
+        count(*) AS shared_listeners,
+        bool_or(is_the_user) AS is_heard
     FROM co_listens
     GROUP BY user_id, heard_key, song_key
 )

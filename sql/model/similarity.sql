@@ -26,3 +26,8 @@ CASE weighting WHEN 'plays' THEN play_count WHEN 'log' THEN 1 + ln(play_count) E
 -- plain Jaccard, and to 11 significant digits for models whose sums can be far smaller.
 CREATE OR REPLACE MACRO {{ store }}.rounded(total, is_plain) AS
 CASE WHEN is_plain THEN round(total, 12) ELSE printf('%.10e', total::DOUBLE)::DOUBLE END;
+
+-- The same number, with its range hidden from the planner. Grouping by a key of known range sets up
+-- an array for all of it, which costs more than a few rows are worth.
+CREATE OR REPLACE MACRO {{ store }}.unplanned(number) AS
+xor(number::INTEGER, (0 * random())::INTEGER);

@@ -11,7 +11,11 @@ all_songs AS NOT MATERIALIZED (
 no_songs AS NOT MATERIALIZED (SELECT NULL::INTEGER AS song_key WHERE false),
 
 filtered_songs AS (
-    SELECT song_key, listeners, popularity_rank, coalesce(artist_key, ' ' || song_key) AS artist_group
+    SELECT
+        song_key,
+        listeners,
+        popularity_rank,
+        coalesce(artist_key, ' ' || song_key) AS artist_group
     FROM {{ store }}.song_counts
     JOIN {{ store }}.catalogue USING (song_key)
     WHERE (min_listeners IS NULL OR listeners >= min_listeners)
@@ -24,10 +28,16 @@ filtered_songs AS (
             SELECT {{ store }}.fold(unnest({{ store }}.as_list(exclude_artists)))
         ), false))
         AND (only_songs IS NULL OR song_key IN (
-            FROM query_table(if(only_songs IS NULL, 'no_songs', 'only_songs_found'))
+            FROM query_table(CASE
+                WHEN only_songs IS NULL THEN 'no_songs'
+                ELSE 'only_songs_found'
+            END)
         ))
         AND (exclude_songs IS NULL OR song_key NOT IN (
-            FROM query_table(if(exclude_songs IS NULL, 'no_songs', 'exclude_songs_found'))
+            FROM query_table(CASE
+                WHEN exclude_songs IS NULL THEN 'no_songs'
+                ELSE 'exclude_songs_found'
+            END)
         ))
 ),
 
@@ -37,11 +47,15 @@ placed_songs AS MATERIALIZED (
         SELECT
             *,
             max_per_artist IS NULL OR max_per_artist
-                >= row_number() OVER (PARTITION BY artist_group ORDER BY popularity_rank) AS within_cap
+                >= row_number() OVER (PARTITION BY artist_group ORDER BY popularity_rank)
+                AS within_cap
         FROM filtered_songs
     )
 ),
 
 allowed AS NOT MATERIALIZED (
-    FROM query_table(if({{ option.allows_all_songs }}, 'all_songs', 'placed_songs'))
+    FROM query_table(CASE
+        WHEN {{ option.allows_all_songs }} THEN 'all_songs'
+        ELSE 'placed_songs'
+    END)
 ),

@@ -1,4 +1,4 @@
--- Bounds on every song's sum of Jaccards, for one asker, without counting any pair.
+-- Bounds on every song's sum of Jaccards with the songs of live_heard, without counting any pair.
 --
 -- With c shared listeners, n listeners of the heard song and m of the candidate, let
 -- x = c / (n + m). Jaccard is x / (1 - x), and x <= 1/2. So if S is the sum of x over the heard
@@ -8,65 +8,90 @@
 -- in m, so interpolating the first bounds S from above, and the second from below.
 {% set most = state.sizes.most_listeners %}
 {% set anchors = [0, most // 100 + 1, most // 10 + 2, most + 3] %}
+{% macro by_bracket(values) -%}
+CASE bracket WHEN 0 THEN {{ values[0] }} WHEN 1 THEN {{ values[1] }} ELSE {{ values[2] }} END
+{%- endmacro %}
 
 -- Adding up one wide number is twice as fast as adding up four. So each anchor's weights are
 -- rounded up to whole units, small enough for any S to fit in 31 bits, and laid side by side.
-units AS (
+units AS MATERIALIZED (
     SELECT
+        user_key,
 {% for anchor in anchors %}
-        sum(listeners / (listeners + {{ anchor }})) / (2147483000 - sum(listeners)) AS unit_{{ loop.index0 }},
+        sum(listeners / (listeners + {{ anchor }}))
+            / (2147483000 - sum(listeners)) AS unit_{{ loop.index0 }},
 {% endfor %}
-    FROM heard
+    FROM live_heard
+    GROUP BY user_key
 ),
 
 heard_weights AS (
     SELECT
+        user_key,
         song_key,
 {% for anchor in anchors %}
-        (ceil(1 / (listeners + {{ anchor }}) / unit_{{ loop.index0 }})::HUGEINT << {{ 32 * loop.index0 }}) {{ "AS weights" if loop.last else "+" }}
+        (ceil(1 / (listeners + {{ anchor }}) / unit_{{ loop.index0 }})::HUGEINT
+            << {{ 32 * loop.index0 }}) {{ "AS weights" if loop.last else "+" }}
 {% endfor %}
-    FROM heard, units
+    FROM live_heard
+    JOIN units USING (user_key)
 ),
 
+{# One asker's sums over all their songs are many, and are worth an array. #}
+{% set in_array = one_asker and not state.has_deep_lists %}
 listener_weights AS (
-    SELECT user_key, sum(weights) AS weights
+    SELECT
+        {{ "any_value" if in_array }}(heard_weights.user_key) AS asker,
+        listens.user_key AS listener,
+        sum(weights) AS weights
     FROM {{ store }}.listens
     JOIN heard_weights USING (song_key)
-    GROUP BY user_key
+    GROUP BY ALL
 ),
 
--- The remainder changes no key. It shows the planner that the keys fit in an array.
 packed_sums AS (
-    SELECT song_key::UINTEGER % {{ state.sizes.song_keys }} AS summed_key, sum(weights) AS packed
+    SELECT
+{% if in_array %}
+        (SELECT user_key FROM askers) AS user_key,
+        -- The remainder changes no key. It shows the planner that the keys fit in an array.
+        song_key::UINTEGER % {{ state.sizes.song_keys }} AS summed_key,
+{% else %}
+        asker AS user_key,
+        song_key AS summed_key,
+{% endif %}
+        sum(weights) AS packed
     FROM (
-        SELECT unnest(song_keys) AS song_key, weights
+        SELECT asker, unnest(song_keys) AS song_key, weights
         FROM {{ store }}.histories
-        JOIN listener_weights USING (user_key)
+        JOIN listener_weights ON listener = histories.user_key
     )
-    GROUP BY summed_key
+    GROUP BY {{ "asker, " if not in_array }}summed_key
 ),
 
--- One row per song: S at the anchors on either side of its listeners.
+-- One row per asker and song: S at the anchors on either side of its listeners.
 bracketed_sums AS (
     SELECT
+        user_key,
         song_key,
         listeners,
-        {% for anchor in anchors[1:-1] %}(listeners >= {{ anchor }})::INTEGER{{ " + " if not loop.last }}{% endfor %} AS bracket,
+        (listeners >= {{ anchors[1] }})::INTEGER + (listeners >= {{ anchors[2] }})::INTEGER AS bracket,
         ((packed >> (32 * bracket)) & 18446744073709551615)::BIGINT AS both_sums,
-{% for side, offset, bits in (("low", 0, "both_sums & 4294967295"), ("high", 1, "both_sums >> 32")) %}
-        CASE bracket {% for n in range(3) %}WHEN {{ n }} THEN {{ anchors[n + offset] }} {% endfor %}END AS m_{{ side }},
-        CASE bracket {% for n in range(3) %}WHEN {{ n }} THEN unit_{{ n + offset }} {% endfor %}END AS unit_{{ side }},
-        ({{ bits }}) * unit_{{ side }} AS sum_{{ side }},
-{% endfor %}
+        {{ by_bracket(anchors[:3]) }} AS m_low,
+        {{ by_bracket(anchors[1:]) }} AS m_high,
+        {{ by_bracket(["unit_0", "unit_1", "unit_2"]) }} AS unit_low,
+        {{ by_bracket(["unit_1", "unit_2", "unit_3"]) }} AS unit_high,
+        (both_sums & 4294967295) * unit_low AS sum_low,
+        (both_sums >> 32) * unit_high AS sum_high
     FROM packed_sums
     JOIN {{ store }}.song_counts ON song_key = summed_key::INTEGER
-    CROSS JOIN units
+    JOIN units USING (user_key)
 ),
 
 bounded_sums AS (
     SELECT user_key, song_key, at_least, most_sum / (1 - least(most_sum, 0.5)) AS at_most
     FROM (
         SELECT
+            user_key,
             song_key,
             (listeners - m_low) / (m_high - m_low) AS along,
             1 / ((1 - along) / sum_low + along / sum_high) AS most_sum,
@@ -75,5 +100,4 @@ bounded_sums AS (
                 / (1 + unit_low * ({{ most }} + m_high)) AS at_least
         FROM bracketed_sums
     )
-    CROSS JOIN askers
 ),

@@ -32,7 +32,10 @@ all_contenders AS (
 
 {% endif %}
 contenders AS MATERIALIZED (
-    FROM query_table(if({{ uses_deep_lists }}, 'all_contenders', 'listed_contenders'))
+    FROM query_table(CASE
+        WHEN {{ uses_deep_lists }} THEN 'all_contenders'
+        ELSE 'listed_contenders'
+    END)
 ),
 
 {% with rows = "contenders", counted_for = "heard" %}{% include "scoring/terms.sql" %}{% endwith %}
@@ -48,4 +51,6 @@ verified_contenders AS (
     ) AS exact USING (user_key, song_key)
 ),
 
-scored AS (FROM query_table(if({{ is_bounded }}, 'verified_contenders', 'contenders'))),
+scored AS (
+    FROM query_table(CASE WHEN {{ is_bounded }} THEN 'verified_contenders' ELSE 'contenders' END)
+),

@@ -13,7 +13,10 @@ cuts AS MATERIALIZED (
     FROM askers
     LEFT JOIN (
         SELECT user_key, max({{ at_least }}, n::BIGINT)[n::BIGINT] * (1 - 1e-9) - 2e-12 AS cut
-        FROM query_table(if(max_per_artist IS NULL, 'candidates', 'capped_candidates'))
+        FROM query_table(CASE
+            WHEN max_per_artist IS NULL THEN 'candidates'
+            ELSE 'capped_candidates'
+        END)
         WHERE {{ at_least }} > 0
         GROUP BY user_key
     ) USING (user_key)

@@ -1,5 +1,5 @@
 -- Bounds on the sums of Jaccards, from the index. Popular songs have deep lists there, and a song
--- missing from a list adds at most that list's cutoff. The other heard songs are counted now.
+-- missing from a list adds at most that list's cutoff. bounded_sums has the other songs.
 deep_heard AS (
     SELECT user_key, song_key, cutoff FROM {{ store }}.cutoffs JOIN heard USING (song_key)
 ),
@@ -13,20 +13,23 @@ slack AS (
 ),
 
 deep_terms AS (
-    SELECT user_key, other_key AS song_key, similarity, cutoff
+    SELECT
+        user_key,
+        other_key AS song_key,
+        similarity AS at_least,
+        similarity - cutoff AS past_slack
     FROM {{ store }}.neighbours
     JOIN deep_heard USING (song_key)
     UNION ALL
-    SELECT user_key, song_key, similarity, 0 FROM counted_terms
+    FROM bounded_sums
 ),
 
 deep_sums AS (
-    SELECT
-        user_key,
-        song_key,
-        sum(similarity) AS at_least,
-        at_least + any_value(slack) - sum(cutoff) AS at_most
-    FROM deep_terms
+    SELECT user_key, song_key, at_least, past_slack + slack AS at_most
+    FROM (
+        SELECT user_key, song_key, sum(at_least) AS at_least, sum(past_slack) AS past_slack
+        FROM deep_terms
+        GROUP BY user_key, song_key
+    )
     JOIN slack USING (user_key)
-    GROUP BY user_key, song_key
 ),

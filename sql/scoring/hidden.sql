@@ -22,5 +22,8 @@ heard_and_related_songs AS (
 ),
 
 hidden AS (
-    FROM query_table(if(new_artists OR hide_duplicates, 'heard_and_related_songs', 'heard_songs'))
+    FROM query_table(CASE
+        WHEN new_artists OR hide_duplicates THEN 'heard_and_related_songs'
+        ELSE 'heard_songs'
+    END)
 ),

@@ -6,8 +6,14 @@ indexed_pairs AS NOT MATERIALIZED (
 learned_pairs AS NOT MATERIALIZED (FROM {{ store }}.weights),
 
 listed_terms AS NOT MATERIALIZED (
-    SELECT user_key, other_key AS song_key, song_key AS heard_key, shared_listeners, weight, similarity
-    FROM query_table(if({{ option.is_ease }}, 'learned_pairs', 'indexed_pairs'))
+    SELECT
+        user_key,
+        other_key AS song_key,
+        song_key AS heard_key,
+        shared_listeners,
+        weight,
+        similarity
+    FROM query_table(CASE WHEN {{ option.is_ease }} THEN 'learned_pairs' ELSE 'indexed_pairs' END)
     JOIN heard USING (song_key)
 ),
 

@@ -13,6 +13,6 @@ capped AS (
 
 ranked AS (
     SELECT *, row_number() OVER (PARTITION BY user_key ORDER BY total DESC, popularity_rank) AS rank
-    FROM query_table(if(max_per_artist IS NULL, 'rounded', 'capped'))
+    FROM query_table(CASE WHEN max_per_artist IS NULL THEN 'rounded' ELSE 'capped' END)
     QUALIFY rank <= n
 ),

@@ -1,6 +1,8 @@
 -- One row per row of `explained` and heard song that adds to its score, by the call's method.
 {% with rows = "explained", counted_for = "explained_heard" %}
-explained_heard AS (FROM query_table(if({{ option.is_ease }}, 'unlearned_heard', 'heard'))),
+explained_heard AS (
+    FROM query_table(CASE WHEN {{ option.is_ease }} THEN 'unlearned_heard' ELSE 'heard' END)
+),
 
 {% include "scoring/terms.sql" %}
 {% endwith %}

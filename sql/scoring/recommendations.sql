@@ -1,7 +1,8 @@
 {# The body of the recommend macros, after the CTEs `askers` and `asker_plays`. #}
 {% set is_plain = "(" ~ option.is_jaccard ~ " AND " ~ option.weighting ~ " = 'none')" %}
 {# The bounds hold for plain Jaccard only. Every other model has all its terms added up. #}
-{% set is_bounded = is_plain ~ " AND NOT indexed" if one_asker or state.has_deep_lists else "false" %}
+{% set is_bounded = is_plain ~ " AND NOT indexed"
+    if one_asker or state.bounds_batches else "false" %}
 {% set uses_deep_lists = is_bounded if state.has_deep_lists else "false" %}
 {% set rankable = "FROM scored UNION ALL FROM fillers" %}
 {% for relation in (
@@ -25,7 +26,9 @@ strongest_reasons AS (
             coalesce(title, song_id) || ' (' || round(100 * share / score)::BIGINT || '%)'
             ORDER BY {{ store }}.rounded(share, false) DESC, song_id
         )[:3], '; ') AS reason
-    FROM (SELECT *, sum(share) OVER (PARTITION BY user_key, song_key) AS score FROM reasons) AS reasons
+    FROM (
+        SELECT *, sum(share) OVER (PARTITION BY user_key, song_key) AS score FROM reasons
+    ) AS reasons
     JOIN {{ store }}.catalogue ON catalogue.song_key = heard_key
     WHERE share > 0 AND score > 0
     GROUP BY user_key, reasons.song_key
@@ -45,11 +48,14 @@ answer AS (
         coalesce(total / total_weight, 0) AS score,
         coalesce(reason, 'popular') AS "why",
 {% if may_fall_back %}
-        user_key = -1 AS "fallback",
+        history_key IS NULL AS "fallback",
 {% endif %}
         {{ option.model_name }} AS model
     FROM {{ store }}.catalogue
-    JOIN query_table(if(why, 'ranked_with_reasons', 'ranked_without_reasons')) USING (song_key)
+    JOIN query_table(CASE
+        WHEN why THEN 'ranked_with_reasons'
+        ELSE 'ranked_without_reasons'
+    END) USING (song_key)
     JOIN askers USING (user_key)
     LEFT JOIN heard_totals USING (user_key)
 )

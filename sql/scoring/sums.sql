@@ -2,7 +2,7 @@
 -- Where every term is known, the two bounds are equal.
 undeep_heard AS (FROM heard ANTI JOIN {{ store }}.cutoffs USING (song_key)),
 
--- The heard songs whose pairs are counted now, because no table has them.
+-- The heard songs that are scored from the listens, because no table has their pairs.
 live_heard AS (
     FROM query_table(CASE
         WHEN {{ option.is_ease }} THEN 'unlearned_heard'
@@ -34,15 +34,18 @@ complete_sums AS (
     GROUP BY user_key, song_key
 ),
 
+{% include "scoring/bounded_sums.sql" %}
+
+
 {% if state.has_deep_lists %}
 {% include "scoring/deep_sums.sql" %}
-{% elif one_asker %}
-{% include "scoring/bounded_sums.sql" %}
+
+
 {% endif %}
-
-
 sums AS (
-    FROM query_table(if(
-        {{ is_bounded }}, '{{ "deep_sums" if state.has_deep_lists else "bounded_sums" }}', 'complete_sums'
-    ))
+    FROM query_table(CASE
+        WHEN {{ uses_deep_lists }} THEN 'deep_sums'
+        WHEN {{ is_bounded }} THEN 'bounded_sums'
+        ELSE 'complete_sums'
+    END)
 ),

@@ -12,7 +12,7 @@ CREATE TABLE {{ store }}.histories (user_key INTEGER, song_keys INTEGER[], play_
 -- popularity_rank is today's order by listeners descending, then song id: the tie-break.
 CREATE TABLE {{ store }}.song_counts (song_key INTEGER, listeners INTEGER, popularity_rank INTEGER);
 
--- One row per song with a listener, loaded in order of id. The keys are the names as matched.
+-- One row per song with a listener, loaded in order of key. The keys are the names as matched.
 CREATE TABLE {{ store }}.catalogue (
     song_id VARCHAR, song_key INTEGER, title VARCHAR, artist VARCHAR, release VARCHAR, year INTEGER,
     title_key VARCHAR, artist_key VARCHAR
