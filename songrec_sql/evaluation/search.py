@@ -12,11 +12,11 @@ from dataclasses import replace
 from songrec_sql import progress
 from songrec_sql.evaluation.judge import MOST_PAIRS_WITHOUT_INDEX, Judge, Result
 from songrec_sql.learning import solvers
-from songrec_sql.settings import Model
+from songrec_sql.settings import WEIGHTINGS, Model
 
 log = logging.getLogger("songrec_sql")
 
-# Tried in this order. The first is the default, which a winner has to beat.
+# Tried in this order. The first is the default, which is always tried: a winner has to beat it.
 STARTS = (
     Model(),
     Model("rp3beta", alpha=0.7, beta=0.3),
@@ -70,7 +70,8 @@ def search(
             if results and started + seconds[is_learned] > deadline:
                 continue
             result = judge.judge(model)
-            if results and model.weighting == "none":  # Others count for all, or reuse a solve.
+            # The first trial counts the pairs for all, and a new weighting needs no new solve.
+            if results and list(results)[-1].unweighted() != model.unweighted():
                 seconds[is_learned] = time.monotonic() - started
             results[model], scores[model] = result, result[metric]
             log.debug(
@@ -100,10 +101,10 @@ def _proposals(
     scores: dict[Model, float], measures: Sequence[str], has_play_counts: bool
 ) -> Iterator[Model]:
     """The starts, then steps from the most promising models. The caller fills in `scores`."""
-    origins: dict[Model, Model | None] = {
-        model: None for model in STARTS if model.measure in measures or model == Model()
-    }
-    yield from list(origins)
+    origins: dict[Model, Model | None] = {}
+    for model in _starts(scores, measures, has_play_counts):
+        origins[model] = None
+        yield model
     while True:
         trials = Counter(model.measure for model in scores)
         best: dict[str, Model] = {}
@@ -125,18 +126,25 @@ def _proposals(
         yield found[1]
 
 
+def _starts(
+    scores: dict[Model, float], measures: Sequence[str], has_play_counts: bool
+) -> Iterator[Model]:
+    """If weighting helps the first model, the others start with it: it seldom helps only one."""
+    first, *others = (model for model in STARTS if model.measure in measures)
+    weighted = replace(first, weighting="log")
+    yield from dict.fromkeys([Model(), first, *[weighted] * has_play_counts])
+    weighting = "log" if scores.get(weighted, 0) > scores.get(first, 0) else "none"
+    yield from (replace(model, weighting=weighting) for model in others)
+
+
 def _steps(model: Model, origin: Model | None, has_play_counts: bool) -> list[Model]:
     """The models one step away. The setting that improved on `origin` goes on first."""
+    settings = {**STEPS[model.measure], "weighting": WEIGHTINGS if has_play_counts else ["none"]}
+    now, before = model.options(), (origin or model).options()
     steps = []
-    for name, values in STEPS[model.measure].items():
-        place = values.index(getattr(model, name))
-        neighbours = [*values[max(0, place - 1) : place], *values[place + 1 : place + 2]]
-        is_moving = origin is not None and getattr(origin, name) != getattr(model, name)
-        steps += [
-            (not is_moving, Model(**{**model.options(), name: value})) for value in neighbours
-        ]
-    if has_play_counts and model.weighting != "plays":
-        steps.append(
-            (True, replace(model, weighting="plays" if model.weighting == "log" else "log"))
-        )
-    return [step for _, step in sorted(steps, key=lambda step: step[0])]
+    for name in sorted(settings, key=lambda name: now[name] == before[name]):
+        values = settings[name]
+        place = values.index(now[name])
+        for value in (*values[max(0, place - 1) : place], *values[place + 1 : place + 2]):
+            steps.append(Model(**{**now, name: value}))
+    return steps

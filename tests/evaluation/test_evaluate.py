@@ -49,7 +49,7 @@ def test_hand_computed_metrics(caplog):
 
 def test_the_seed_alone_decides_the_result(recommender, listens):
     first = recommender.evaluate(max_users=30)
-    with Recommender.from_frame(listens[::-1], threads=1) as reordered:
+    with Recommender.from_frame(listens.sample(frac=1, random_state=1), threads=1) as reordered:
         pd.testing.assert_frame_equal(first, reordered.evaluate(max_users=30))
     assert list(first["users"]) == [30, 30]
     assert first["ndcg"][0] > 2 * first["ndcg"][1]
