@@ -60,23 +60,33 @@ def add(store: Store, batch: Batch) -> None:
         return True
 
     with inputs.stage_listens(connection, batch.listens, batch.reading, scratch, is_new) as staged:
-        with engine.step("Reading metadata"):
-            inputs.stage_tracks(connection, batch.metadata, staged, batch.reading, scratch)
-            inputs.stage_mismatches(connection, batch.mismatches)
-        with store.transaction():
-            if str(batch.subset):
-                with engine.step("Choosing the subset"), engine.tuned(JOINS_AS_WRITTEN):
-                    store.run("load/subset", listens="staged_listens", subset=batch.subset)
-            rows = take_in(store, "subset_listens" if str(batch.subset) else "staged_listens")
-            if not rows and not store.state.sizes.listens:
-                left = f" left after {batch.subset}" if str(batch.subset) else ""
-                raise InputError(f"{', '.join(staged.names) or 'The input'} has no listens{left}.")
-            store.save(subset=str(batch.subset), source_digests=tuple(digests))
+        rows = staged.scan(lambda: _take(store, batch, staged, tuple(digests)))
     sizes = store.state.sizes
     log.info(
         f"Took in {rows:,} rows: there are {sizes.listens:,} listens of {sizes.songs:,} songs "
         f"by {sizes.users:,} users."
     )
+
+
+def _take(
+    store: Store, batch: Batch, staged: inputs.StagedListens, digests: tuple[str, ...]
+) -> int:
+    engine, subset = store.engine, str(batch.subset)
+    with engine.step("Reading metadata"):
+        inputs.stage_tracks(
+            engine.connection, batch.metadata, staged, batch.reading, engine.scratch
+        )
+        inputs.stage_mismatches(engine.connection, batch.mismatches)
+    with store.transaction():
+        if subset:
+            with engine.step("Choosing the subset"), engine.tuned(JOINS_AS_WRITTEN):
+                store.run("load/subset", listens="staged_listens", subset=batch.subset)
+        rows = take_in(store, "subset_listens" if subset else "staged_listens")
+        if not rows and not store.state.sizes.listens:
+            left = f" left after {subset}" if subset else ""
+            raise InputError(f"{', '.join(staged.names) or 'The input'} has no listens{left}.")
+        store.save(subset=subset, source_digests=digests)
+    return rows
 
 
 def check_forgettable(store: Store, users: Sequence[str]) -> None:

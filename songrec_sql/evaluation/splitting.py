@@ -45,8 +45,10 @@ def _prepare(engine: Engine, split: Split, reading: inputs.ReadOptions, validati
         if split.test is None:
             engine.run("evaluation/split", stage=stage, **context)
         else:
-            with inputs.stage_listens(engine.connection, [split.test], reading, engine.scratch):
-                _warn_about_file(*engine.run("evaluation/split_by_file", **context)[0])
+            test = inputs.stage_listens(engine.connection, [split.test], reading, engine.scratch)
+            with test as staged:
+                [counts] = staged.scan(lambda: engine.run("evaluation/split_by_file", **context))
+            _warn_about_file(*counts)
         if validating:
             stage = "validation"
             protocol = replace(protocol, most_users=protocol.most_users or MOST_VALIDATION_USERS)

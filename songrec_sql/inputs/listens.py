@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import duckdb
 
-from songrec_sql.errors import InputError, OptionError
+from songrec_sql.errors import OptionError
 from songrec_sql.inputs.columns import describe, known_names, listen_columns
 from songrec_sql.inputs.formats import EmptyTable, open_table
 from songrec_sql.inputs.options import ReadOptions, Scratch, Source, log
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 MAX_PLAYS = 2**31 - 1
 
+Result = TypeVar("Result")
 _CAUSES = {
     "no values": "there is no user and no song, or the row cannot be parsed",
     "no user": "the user id is empty",
@@ -93,12 +94,35 @@ class ListensTable:
 class StagedListens:
     """What the view `staged_listens` reads."""
 
+    connection: DuckDBPyConnection
+    options: ReadOptions
     tables: Sequence[Table]
     parts: Sequence[ListensTable]
 
     @property
     def names(self) -> list[str]:
         return [table.name for table in self.tables]
+
+    def scan(self, work: Callable[[], Result]) -> Result:
+        """Runs `work`, which reads the view. A bad row becomes an InputError with its line.
+
+        A large file may prove untidy only midway. Then `work` runs again, on a tidied copy.
+        """
+        while True:
+            queries = [part.checked(self.connection) for part in self.parts]
+            skip = self.options.skip_bad_rows
+            self.connection.execute(render("staging/listens", parts=queries, skip=skip))
+            try:
+                return work()
+            except duckdb.Error as error:
+                if skip or not is_read_error(error) or not self._tidied_any():
+                    raise
+
+    def _tidied_any(self) -> bool:
+        in_place = [part.table.in_place for part in self.parts]
+        for part in self.parts:
+            part.table.report(part.bad_rows(self.connection), skip_bad_rows=False)
+        return in_place != [part.table.in_place for part in self.parts]
 
 
 @contextmanager
@@ -109,10 +133,9 @@ def stage_listens(
     scratch: Scratch,
     wanted: Callable[[Table], bool] = lambda _: True,
 ) -> Iterator[StagedListens]:
-    """Makes the temporary view `staged_listens(user_id, song_id, play_count)` for the block.
+    """Opens the sources, for `scan` to read as `staged_listens(user_id, song_id, play_count)`.
 
-    A bad row fails the query that scans it, and leaves the block as an InputError with its line.
-    Only the sources that are `wanted` go into the view.
+    Only the sources that are `wanted` go into that view.
     """
     if sum(isinstance(source, str) and source == "-" for source in sources) > 1:
         raise OptionError("Standard input can be read only once: give - once.")
@@ -124,39 +147,19 @@ def stage_listens(
         if not isinstance(table, EmptyTable) and wanted(table)
     ]
     try:
-        queries = [_prepare(connection, part, options) for part in parts]
-        connection.execute(render("staging/listens", parts=queries, skip=options.skip_bad_rows))
-        try:
-            yield StagedListens(tables, parts)
-        except duckdb.Error as error:
-            if is_read_error(error) and not options.skip_bad_rows:
-                _blame(connection, parts, error)
-            raise
+        for part in parts:
+            _prepare(connection, part, options)
+        yield StagedListens(connection, options, tables, parts)
     finally:
         for table in tables:
             with suppress(duckdb.Error):  # The connection may be closed, or its transaction dead.
                 table.release(connection)
 
 
-def _prepare(connection: DuckDBPyConnection, part: ListensTable, options: ReadOptions) -> str:
+def _prepare(connection: DuckDBPyConnection, part: ListensTable, options: ReadOptions) -> None:
     table = part.table
     as_log = "; each row is one play" if part.columns["plays"] is None else ""
     log.info("%s%s", describe(table, part.columns), as_log)
     table.prepare(connection, thorough=False)
     if options.skip_bad_rows or table.malformed.count:
         table.report(part.bad_rows(connection), options.skip_bad_rows)
-    return part.checked(connection)
-
-
-def _blame(
-    connection: DuckDBPyConnection, parts: Sequence[ListensTable], error: duckdb.Error
-) -> None:
-    """Raises an InputError if one of the sources is the cause of `error`."""
-    for part in parts:
-        in_place = part.table.in_place
-        part.table.report(part.bad_rows(connection), skip_bad_rows=False)
-        if in_place and not part.table.in_place:
-            raise InputError(
-                f"{part.table.name}: has no bad row, but mixes line endings or has untidy blank "
-                "lines. Pass --skip-bad-rows to read all of it from a tidied copy."
-            ) from error

@@ -38,8 +38,8 @@ def write(tmp_path):
 @pytest.fixture
 def listens(connection, scratch):
     def listens(*sources, **options):
-        with stage_listens(connection, sources, ReadOptions(**options), scratch):
-            return sorted(connection.execute("FROM staged_listens").fetchall())
+        with stage_listens(connection, sources, ReadOptions(**options), scratch) as staged:
+            return sorted(staged.scan(lambda: connection.execute("FROM staged_listens").fetchall()))
 
     return listens
 
@@ -49,7 +49,7 @@ def tracks(connection, scratch):
     def tracks(*metadata, listens=(), **options):
         options = ReadOptions(**options)
         with stage_listens(connection, listens, options, scratch) as staged:
-            stage_tracks(connection, metadata, staged, options, scratch)
+            staged.scan(lambda: stage_tracks(connection, metadata, staged, options, scratch))
         return connection.execute("FROM staged_tracks ORDER BY ALL").fetchall()
 
     return tracks

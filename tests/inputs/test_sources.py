@@ -96,7 +96,8 @@ def test_standard_input_and_pipes(connection, scratch, write, monkeypatch):
     sources = ["-", f"/dev/fd/{reader}", write(TEXT)]
     with stage_listens(connection, sources, ReadOptions(), scratch) as staged:
         for _ in range(2):
-            assert sorted(connection.execute("FROM staged_listens").fetchall()) == sorted(ROWS * 3)
+            rows = staged.scan(lambda: connection.execute("FROM staged_listens").fetchall())
+            assert sorted(rows) == sorted(ROWS * 3)
         assert staged.names[0] == "standard input"
         assert [table.digest() for table in staged.tables] == [xxhash.xxh3_128_hexdigest(TEXT)] * 3
     os.close(reader)

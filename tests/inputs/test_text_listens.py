@@ -170,11 +170,8 @@ def test_a_bad_row_deep_in_a_large_file(listens, write, large, line):
     assert len(listens(path, skip_bad_rows=True)) == 12_000
 
 
-def test_untidy_lines_deep_in_a_large_file_name_the_way_out(listens, write, large):
-    path = write(buried("u,S,1\r\n"))
-    with pytest.raises(InputError, match=r"mixes line endings.*--skip-bad-rows"):
-        listens(path)
-    assert len(listens(path, skip_bad_rows=True)) == 12_001
+def test_untidy_lines_deep_in_a_large_file_are_read(listens, write, large):
+    assert len(listens(write(buried("u,S,1\r\n")))) == 12_001
 
 
 def test_stray_quotes_join_no_rows_silently(listens, write):
@@ -186,14 +183,16 @@ def test_stray_quotes_join_no_rows_silently(listens, write):
 def test_every_scan_checks_even_in_a_transaction(connection, scratch, write, query):
     connection.begin()
     staging = stage_listens(connection, [write("u1,S1,1\n,S2,1\n")], ReadOptions(), scratch)
-    with pytest.raises(InputError, match="line 2"), staging:
-        connection.execute(f"SELECT {query} FROM staged_listens").fetchall()
+    with pytest.raises(InputError, match="line 2"), staging as staged:
+        staged.scan(lambda: connection.execute(f"SELECT {query} FROM staged_listens").fetchall())
 
 
 def test_other_errors_pass_through(connection, scratch, write):
     staging = stage_listens(connection, [write("u1,S1,1\n")], ReadOptions(), scratch)
-    with pytest.raises(duckdb.InvalidInputException, match="not ours"), staging:
-        connection.execute("SELECT error('not ours') FROM staged_listens").fetchall()
+    with pytest.raises(duckdb.InvalidInputException, match="not ours"), staging as staged:
+        staged.scan(
+            lambda: connection.sql("SELECT error('not ours') FROM staged_listens").fetchall()
+        )
 
 
 def test_a_long_line_is_refused_even_when_skipping(listens, write, large):
