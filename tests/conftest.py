@@ -1,5 +1,6 @@
 """Stores that the tests share. A test that changes one takes a copy."""
 
+import logging
 import shutil
 from contextlib import ExitStack
 from functools import cache
@@ -11,6 +12,14 @@ pytest.register_assert_rewrite("tests.interfaces")
 from songrec_sql import Recommender  # noqa: E402
 from tests import sizes  # noqa: E402
 from tests.worlds import BY_HAND, INDEX_DEPTH, WORLD, World  # noqa: E402
+
+
+@pytest.fixture(autouse=True)
+def plain_logging():
+    """Undoes what an earlier command, run in this process, did to the logger."""
+    log = logging.getLogger("songrec_sql")
+    log.handlers = []
+    log.setLevel(logging.NOTSET)
 
 
 @pytest.fixture

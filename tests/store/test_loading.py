@@ -163,7 +163,7 @@ def test_a_store_of_another_release_is_asked_with_this_releases_sql(hand_store, 
 
 @pytest.mark.parametrize("state", ["loaded", "indexed"])
 def test_saved_sql_runs_on_both_releases_of_duckdb(world_in, state):
-    # DuckDB 1.5 saves if(a, b, c) as the call of a function that 2.0 does not have.
+    # DuckDB 2.0 saves if(a, b, c) as the call of a function that 1.5 does not have.
     offenders = world_in(state).sql(r"""
         SELECT name
         FROM (
