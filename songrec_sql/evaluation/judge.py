@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -13,6 +14,8 @@ from songrec_sql.evaluation.protocols import Protocol
 from songrec_sql.learning import ease
 from songrec_sql.settings import Model
 from songrec_sql.store.store import Store
+
+log = logging.getLogger("songrec_sql")
 
 Result = dict[str, Any]
 Advance = Callable[[float], None]
@@ -28,6 +31,7 @@ class Judge:
 
     def __init__(self, store: Store, protocol: Protocol, users: int) -> None:
         self.store, self.protocol, self.users = store, protocol, users
+        self.may_index = not protocol.withholds_users
         self._alphas: Sequence[float] = ()
         self._counted: object = None
         self._loaded: object = None
@@ -71,7 +75,7 @@ class Judge:
             if source == "weights":
                 ease.solve(self.store, model, k)
             else:
-                indexing.update(self.store, None, model, k, None)
+                self._index(model, k)
             self._load(key, source=source, k=k)
         sizes = self.store.state.sizes
         with progress.count("Recommending", self.users) as advance:
@@ -80,8 +84,7 @@ class Judge:
     def _rank_counted(self, model: Model) -> None:
         pairs, terms = self.work()
         room = self.room_for_pairs()
-        can_be_served = model == Model() and not self.protocol.withholds_users
-        if can_be_served and pairs > min(room, MOST_PAIRS_WITHOUT_INDEX):
+        if self.may_index and model == Model() and pairs > min(room, MOST_PAIRS_WITHOUT_INDEX):
             self._rank_from_index()
             return
         if model.measure == "rp3beta" and model.alpha not in self._alphas:
@@ -104,10 +107,14 @@ class Judge:
 
     def _rank_from_index(self) -> None:
         store = self.store
-        indexing.update(store, None, Model(), 1, None)
+        self._index(Model(), 1)
         users = [user for (user,) in store.run("evaluation/user_ids", users=self.users)]
         with batch.recommending(store, None, users, {"n": self.protocol.at}, None) as query:
             store.run("evaluation/served_lists", recommendations=query)
+
+    def _index(self, model: Model, k: int) -> None:
+        log.info("Indexing a temporary copy of the training listens.")
+        indexing.update(self.store, None, model, k, None)
 
     def _load(self, key: object, **context: object) -> None:
         self.store.run("evaluation/similarities", **context)

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from songrec_sql import progress
-from songrec_sql.evaluation.judge import MOST_PAIRS_WITHOUT_INDEX, Judge, Result
+from songrec_sql.evaluation.judge import Judge, Result
 from songrec_sql.learning import solvers
 from songrec_sql.settings import WEIGHTINGS, Model
 
@@ -57,6 +57,7 @@ def search(
     """The results of the models that there was time for, best first. Ties go to the earlier."""
     deadline = time.monotonic() + budget
     _sample_users(judge, budget)
+    judge.may_index = False  # The other trials need the pairs counted anyway.
     if "rp3beta" in measures:
         judge.expect(STEPS["rp3beta"]["alpha"])
     [(has_play_counts,)] = judge.store.run("evaluation/has_play_counts")
@@ -89,10 +90,9 @@ def _best_first(scores: dict[Model, float]) -> list[Model]:
 
 def _sample_users(judge: Judge, budget: float) -> None:
     """Drops users until a trial is quick, and their pair counts can be kept between trials."""
-    room = min(judge.room_for_pairs(), MOST_PAIRS_WITHOUT_INDEX)
     while judge.users > FEWEST_USERS:
         pairs, terms = judge.work()
-        if pairs <= room and terms <= budget * TERMS_PER_SECOND:
+        if pairs <= judge.room_for_pairs() and terms <= budget * TERMS_PER_SECOND:
             return
         judge.users = max(FEWEST_USERS, math.floor(judge.users * 0.9))
 

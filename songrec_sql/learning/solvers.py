@@ -30,7 +30,7 @@ BLOCK_SONGS, CENTRE_SHARE, SEED_SHARE = 4_000, 0.4, 0.02
 MOST_WIDENING_WORK, BYTES_PER_LISTEN = 500_000_000_000, 100
 MOST_CELLS_AT_ONCE, BYTES_PER_CELL = 2_000_000, 400
 # Rough speeds, to tell whether a solve fits in a time budget.
-FLOPS_PER_THREAD, CELLS_PER_SECOND = 2.5e10, 4e7
+FLOPS_PER_THREAD, CELLS_PER_SECOND, LISTENS_PER_SECOND = 2.5e10, 4e7, 1e9
 
 
 class Rows(NamedTuple):
@@ -71,9 +71,10 @@ class Solver(ABC):
     def seconds(self) -> float:
         """A rough guess at how long `rows` takes."""
         [(threads,)] = self.store.engine.rows("SELECT current_setting('threads')")
-        songs = len(self.songs)
-        flops = self._inversions() * self.side**3
-        return flops / (FLOPS_PER_THREAD * int(threads)) + songs**2 / CELLS_PER_SECOND
+        sizes = self.store.state.sizes
+        inverting = self._inversions() * self.side**3 / (FLOPS_PER_THREAD * int(threads))
+        each_row = sizes.songs / CELLS_PER_SECOND + sizes.listens / LISTENS_PER_SECOND
+        return inverting + sizes.songs * each_row
 
     def __str__(self) -> str:
         return "by an exact solve"
