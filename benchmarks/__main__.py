@@ -14,7 +14,7 @@ JOBS = {
     job.__name__: job
     for job in (
         cold.reading, cold.startup, warm.loaded, warm.names, bulk.neighbours, warm.indexed,
-        warm.heaviest, bulk.exact_batch, cold.growth,
+        warm.heaviest, bulk.exact_batch, bulk.evaluation, cold.growth,
     )
 }  # fmt: skip
 FILE = click.Path(exists=True, path_type=Path)
@@ -28,16 +28,18 @@ FILE = click.Path(exists=True, path_type=Path)
 @click.option("--metadata", type=FILE, help="Its track_metadata.db.")
 @click.option("--users", default=60, help="How many random users to ask about.")
 @click.option("--repeats", default=3, help="Runs of each long job.")
+@click.option("--adds", default=100, help="How many batches of 10,000 rows to add.")
+@click.option("--test-users", default=10_000, help="How many users to evaluate.")
 @click.option("--seed", type=int, help="For the choice of users.  [default: a fresh one]")
-def main(jobs, folder, scale, triplets, metadata, users, repeats, seed):
+def main(jobs, folder, scale, triplets, metadata, seed, **sizes):
     folder.mkdir(parents=True, exist_ok=True)
     if triplets is None:
         triplets, metadata = generate(folder, scale)
     seed = secrets.randbelow(1_000_000) if seed is None else seed
-    data = Data(folder, scale, triplets, metadata, np.random.default_rng(seed), users, repeats)
+    data = Data(folder, scale, triplets, metadata, np.random.default_rng(seed), **sizes)
     print(f"{triplets.name}: {data.matrix.by_user.nnz:,} listens; seed {seed}; {hardware()}\n")
     print(HEADER)
-    for name in jobs or [name for name in JOBS if name != "growth"]:
+    for name in jobs or [name for name in JOBS if name not in ("evaluation", "growth")]:
         JOBS[name](data)
 
 

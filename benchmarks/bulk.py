@@ -57,6 +57,14 @@ def exact_batch(data):
     report(f"Exact top 10 for {len(users):,} users", ours, "SciPy, in blocks", scipy)
 
 
+def evaluation(data):
+    """Hiding a fifth of some users' songs, and measuring the recall of their exact top 10."""
+    ours, scipy, count = Times(), Times(), data.test_users
+    ours.songrec("evaluate", "--db", data.store, "--max-users", count, "--format", "json")
+    scipy.call(peers.evaluate, data.matrix, data.sample_users(count), data.random)
+    report(f"`evaluate`, {count:,} users", ours, "SciPy, in blocks", scipy, 0.5)
+
+
 def _batch(data, store, users, *flags):
     listed, times = data.folder / "users.txt", Times()
     listed.write_text("\n".join(data.matrix.user_ids[users]))

@@ -46,7 +46,7 @@ def _fastest(times):
 def _adding(data, load):
     store, path = data.copy_of_store("added"), data.folder / "more.csv"
     matrix, times, before, after = data.matrix, Times(), Times(), Times()
-    for number in range(100):
+    for number in range(data.adds):
         # Half of the rows are by users whom the store knows.
         users = [*matrix.user_ids[data.sample_users(500)], *(f"{number}-{n}" for n in range(500))]
         songs = matrix.song_ids[data.random.choice(matrix.by_user.indices, 10_000)]
@@ -58,7 +58,7 @@ def _adding(data, load):
         for user in matrix.user_ids[data.sample_users(data.users)]:
             before.call(fresh.recommend, user)
             after.call(added.recommend, user)
-    report("Top 10 after 100 adds", after, "ours before", before, 1)
+    report(f"Top 10 after {data.adds} adds", after, "ours before", before, 1)
     store.unlink()
 
 

@@ -34,6 +34,8 @@ class Data:
     random: np.random.Generator
     users: int
     repeats: int
+    adds: int
+    test_users: int
 
     @cached_property
     def matrix(self):

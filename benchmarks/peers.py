@@ -68,6 +68,24 @@ def recommend_many(matrix, users, n=10, users_per_block=100):
     return answers
 
 
+def evaluate(matrix, users, random):
+    """Mean recall at 10, with a fifth of each of these users' songs hidden."""
+    training, hidden = matrix.by_user.copy(), []
+    for user in users:
+        start, end = training.indptr[user : user + 2]
+        places = start + random.permutation(end - start)[: (end - start) // 5]
+        training.data[places] = 0
+        hidden.append(set(matrix.song_ids[training.indices[places]]))
+    training.eliminate_zeros()
+    lists = recommend_many(
+        Matrix(training, training.T.tocsr(), matrix.user_ids, matrix.song_ids), users
+    )
+    pairs = zip(lists, hidden, strict=True)
+    return np.mean(
+        [len(songs & dict(found).keys()) / len(songs) for found, songs in pairs if songs]
+    )
+
+
 def read_with_polars(path):
     import polars as pl
 

@@ -38,7 +38,12 @@ def text(value: object) -> str:
         raise OptionError(f"{value!r} is not valid UTF-8.") from None
 
 
-def texts(values: object) -> list[str]:
+def texts(values: Any, column: str = "song_id") -> list[str]:
+    """One id or name, several, or a DataFrame with them in `column`."""
+    if hasattr(values, "columns"):
+        if column not in values.columns:
+            raise OptionError(f"The DataFrame has no column {column}. Pass one of its columns.")
+        values = values[column]
     if isinstance(values, Iterable) and not isinstance(values, str):
         return [text(value) for value in values]
     return [text(values)]
@@ -60,7 +65,7 @@ def arguments(
     for name in COUNTS.keys() & {*given, *extras}:
         check_count(name, {**extras, **options}[name], COUNTS[name])
     for name in LISTS.keys() & given.keys():
-        given[name] = texts(given[name])
+        given[name] = texts(given[name], "artist" if LISTS[name] == "artists" else "song_id")
         if unknown := store.unknown(LISTS[name], given[name]):
             log.warning(f"These {LISTS[name]} are not in the data: {some(unknown)}.")
     if known and "measure" in known.__annotations__:

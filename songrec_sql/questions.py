@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import logging
+import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Generic, TypeVar, Unpack
 
 from songrec_sql import calls
-from songrec_sql.errors import InputError, OptionError, UnknownSongError
+from songrec_sql.errors import OptionError, UnknownSongError
 from songrec_sql.session import Session
 from songrec_sql.settings import Filters, RankingOptions, ScoringOptions, StrPath, check_count
 from songrec_sql.store.store import Store
@@ -17,12 +18,15 @@ log = logging.getLogger("songrec_sql")
 
 Answer = TypeVar("Answer")
 Id = str | int
+Files = StrPath | Sequence[StrPath]
 
 
 class Questions(ABC, Generic[Answer]):
     """Subclasses say what form an answer takes."""
 
     def __init__(self, session: Session) -> None:
+        if not isinstance(session, Session):
+            raise TypeError("Use Recommender.open, Recommender.from_files or .from_frame.")
         self._session = session
 
     @abstractmethod
@@ -60,7 +64,7 @@ class Questions(ABC, Generic[Answer]):
 
     def recommend_from_history(
         self,
-        file: StrPath,
+        file: Files,
         n: int = 10,
         *,
         why: bool = False,
@@ -75,19 +79,17 @@ class Questions(ABC, Generic[Answer]):
             if song_id is not None:
                 plays[song_id] = plays.get(song_id, 0) + play_count
         unmatched = [entry for entry, _, song_id, *_ in matches if song_id is None]
-        report = (
-            f"Matched {len(matches) - len(unmatched):,} of the {len(matches):,} songs in {file}."
-        )
+        report = f"Matched {len(matches) - len(unmatched):,} of the {len(matches):,} songs."
         if unmatched:
             report += f" Not in the catalogue: {calls.some(unmatched)}."
         if not plays:
-            raise UnknownSongError(report) if matches else InputError(f"{file} names no songs.")
+            raise UnknownSongError(report)
         log.log(logging.WARNING if unmatched else logging.INFO, report)
         # The person has heard the recording, whichever of its ids was matched.
         options.setdefault("hide_duplicates", not options.get("include_heard"))
         return self.recommend_from(plays, n, why=why, **options)
 
-    def match_history(self, file: StrPath, *, encoding: str = "utf-8") -> Answer:
+    def match_history(self, file: Files, *, encoding: str = "utf-8") -> Answer:
         """Each song of an exported history, with the catalogue's song that it matches, if any."""
         with self._session.reading() as store:
             return self._deliver(store, _history_query(store, file, encoding))
@@ -106,7 +108,7 @@ class Questions(ABC, Generic[Answer]):
 
         with self._session.reading() as store:
             arguments = calls.arguments(store, {"n": n, "why": why}, options, RankingOptions)
-            wanted = None if users is None else calls.texts(users)
+            wanted = None if users is None else calls.texts(users, "user_id")
             with recommending(store, self._session.path, wanted, arguments, scheduler) as query:
                 return self._deliver(store, query)
 
@@ -154,8 +156,11 @@ class Questions(ABC, Generic[Answer]):
             return self._deliver(store, calls.query(macro, values, arguments))
 
 
-def _history_query(store: Store, file: StrPath, encoding: str) -> str:
+def _history_query(store: Store, file: Files, encoding: str) -> str:
     from songrec_sql.inputs import stage_history
 
-    stage_history(store.engine.connection, file, encoding, store.engine.scratch)
+    paths: Sequence[Any] = file if isinstance(file, list | tuple) else [file]
+    if not (paths and all(isinstance(path, str | os.PathLike) for path in paths)):
+        raise OptionError("A history is a path, or a list of paths. For songs, use recommend_from.")
+    stage_history(store.engine.connection, paths, encoding, store.engine.scratch)
     return calls.query("match_history", ["staged_history"], {})

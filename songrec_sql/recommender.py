@@ -146,7 +146,7 @@ class Recommender(Questions["pd.DataFrame"], Evaluating):
         """Removes one or more users for good. An index and weights are built again without them."""
         from songrec_sql import writes
 
-        if not (users := calls.texts(user)):
+        if not (users := calls.texts(user, "user_id")):
             raise OptionError("Give at least one user to forget.")
         with self._session.reading() as store:
             writes.check_forgettable(store, users)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from songrec_sql import inputs
+from songrec_sql import calls, inputs
 from songrec_sql.bulk import indexing
 from songrec_sql.engine import JOINS_AS_WRITTEN
 from songrec_sql.errors import InputError, StoreError, UnknownUserError
@@ -61,11 +61,8 @@ def add(store: Store, batch: Batch) -> None:
 
     with inputs.stage_listens(connection, batch.listens, batch.reading, scratch, is_new) as staged:
         rows = staged.scan(lambda: _take(store, batch, staged, tuple(digests)))
-    sizes = store.state.sizes
-    log.info(
-        f"Took in {rows:,} rows: there are {sizes.listens:,} listens of {sizes.songs:,} songs "
-        f"by {sizes.users:,} users."
-    )
+    taken = f"Took in {rows:,} rows of listens" if rows else "Took in no listens"
+    log.info(f"{taken}. {_describe(store)}")
 
 
 def _take(
@@ -106,8 +103,14 @@ def forget(store: Store, users: Sequence[str], path: Path | None) -> None:
         store.save(index=None, weights=None)
     for built in earlier:
         indexing.update(store, None, built.model, built.k, None)
+    log.info(f"Forgot {calls.some(users)}. {_describe(store)}")
     if own_tables := [name for (name,) in store.run("store/own_tables")]:
         log.warning(
             "Your own tables were copied unchanged, and may still hold the user: "
             + ", ".join(own_tables)
         )
+
+
+def _describe(store: Store) -> str:
+    sizes = store.state.sizes
+    return f"Users: {sizes.users:,}; songs: {sizes.songs:,}; listens: {sizes.listens:,}."

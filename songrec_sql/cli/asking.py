@@ -8,7 +8,7 @@ import click
 from click import option
 
 from songrec_sql.cli import options as shared
-from songrec_sql.cli.options import FILE, answering, examples
+from songrec_sql.cli.options import FILE, answering, examples, once
 from songrec_sql.output import terminal_text
 from songrec_sql.questions import Questions
 
@@ -22,10 +22,10 @@ SONG_HELP = 'An id, a title or "artist - title".'
         "recommend --db music.duckdb --all --indexed --output nightly.parquet",
     )
 )
-@option("--user", help="For this user of the data.")
+@once("--user", help="For this user of the data.")
 @option("--song", "songs", multiple=True, help=f"For someone who heard this. {SONG_HELP}")
-@option("--history", type=FILE, help="For the owner of this exported listening history.")
-@option("--users", type=FILE, help="For each user in this file, one to a line.")
+@option("--history", type=FILE, multiple=True, help="For the owner of this export. Repeatable.")
+@option("--users", type=FILE, multiple=True, help="For each user in this file, one to a line.")
 @option("--all", "everyone", is_flag=True, help="For every user.")
 @shared.how_many
 @option("--why", is_flag=True, help="Add the strongest reasons for each song.")
@@ -75,7 +75,7 @@ def recommend(stats: bool, show_sql: bool, **options: Any) -> None:
 
 
 @click.command(epilog=examples('similar --db music.duckdb --song "Artist - Title"'))
-@option("--song", required=True, help=SONG_HELP)
+@once("--song", required=True, help=SONG_HELP)
 @shared.how_many
 @shared.filters
 @shared.measure
@@ -89,8 +89,8 @@ def similar(**options: Any) -> None:
 
 
 @click.command(epilog=examples('explain --db music.duckdb --user USER --song "Title"'))
-@option("--user", required=True, help="The user.")
-@option("--song", required=True, help=SONG_HELP)
+@once("--user", required=True, help="The user.")
+@once("--song", required=True, help=SONG_HELP)
 @shared.measure
 @shared.weighting
 @shared.indexed
@@ -118,14 +118,16 @@ def search(text: tuple[str, ...], **options: Any) -> None:
         "history --db music.duckdb --user USER", "history --db music.duckdb --file scrobbles.csv"
     )
 )
-@option("--user", help="A user of the data.")
-@option("--file", type=FILE, help="An exported history: shows what each song matches.")
+@once("--user", help="A user of the data.")
+@option(
+    "--file", type=FILE, multiple=True, help="An exported history: shows what each song matches."
+)
 @option("-n", type=shared.COUNT, help="How many of the user's songs.  [default: all]")
 @shared.output
 @shared.data
 def history(**options: Any) -> None:
     """List what someone has heard, most played first."""
-    if (options["user"] is None) == (options["file"] is None) or (options["file"] and options["n"]):
+    if (options["user"] is None) == (not options["file"]) or (options["file"] and options["n"]):
         raise click.UsageError("Give either --user, with or without -n, or --file.")
     encoding = options["encoding"]
     with answering(options) as (_, writer):
@@ -136,7 +138,7 @@ def history(**options: Any) -> None:
 
 
 @click.command(epilog=examples("popular --db music.duckdb --min-year 2000 --max-per-artist 1"))
-@option("--user", help="Leave out what this user has heard.")
+@once("--user", help="Leave out what this user has heard.")
 @shared.how_many
 @shared.filters
 @shared.output

@@ -27,7 +27,7 @@ Options = dict[str, Any]
 
 FILE = click.Path(readable=False, allow_dash=True)
 COUNT = click.IntRange(min=1)
-SONG_AND_USER_LISTS = ("only_songs", "exclude_songs", "users")
+LIST_COLUMNS = {"only_songs": "song_id", "exclude_songs": "song_id", "users": "user_id"}
 
 
 def group(*decorators: Callable[[Function], Function]) -> Callable[[Function], Function]:
@@ -46,6 +46,17 @@ def examples(*lines: str) -> str:
 def take(options: Options, kind: type) -> Options:
     """Moves the keys of a TypedDict out of `options`."""
     return {name: options.pop(name) for name in kind.__annotations__ if name in options}
+
+
+def once(*names: str, **settings: Any) -> Callable[[Function], Function]:
+    """An option that is an error if repeated, where keeping only the last would lose input."""
+
+    def only(_context: click.Context, _parameter: click.Parameter, values: tuple[str, ...]) -> Any:
+        if len(values) > 1:
+            raise click.BadParameter("give it only once.")
+        return next(iter(values), None)
+
+    return option(*names, multiple=True, callback=only, **settings)
 
 
 def _log_at(level: int) -> Callable[[click.Context, click.Parameter, bool], None]:
@@ -80,7 +91,7 @@ resources = group(
 )
 reading = group(
     option("--metadata", type=FILE, multiple=True, help="Titles and artists. Repeatable."),
-    option("--mismatches", type=FILE, help="Tracks that must not name a song."),
+    once("--mismatches", type=FILE, help="Tracks that must not name a song."),
     option("--user-column", metavar="NAME", help="The column of user ids."),
     option("--song-column", metavar="NAME", help="The column of song ids."),
     option("--plays-column", metavar="NAME", help="The column of play counts."),
@@ -106,8 +117,8 @@ filters = group(
     option("--min-year", type=int, help="Only songs of this year or later."),
     option("--max-year", type=int, help="Only songs of this year or earlier."),
     option("--min-listeners", type=COUNT, help="Only songs with this many listeners."),
-    option("--only-songs", type=FILE, help="Only the songs in this file, one to a line."),
-    option("--exclude-songs", type=FILE, help="None of the songs in this file."),
+    option("--only-songs", type=FILE, multiple=True, help="Only the songs in this file."),
+    option("--exclude-songs", type=FILE, multiple=True, help="None of the songs in this file."),
     option("--include-heard", is_flag=True, help="Heard songs too."),
     option("--new-artists", is_flag=True, help="No artist that was heard."),
     option("--hide-duplicates", is_flag=True, help="No other id of a heard artist and title."),
@@ -165,11 +176,12 @@ def checked_output(options: Options) -> tuple[str | None, str | None]:
 def answering(options: Options) -> Iterator[tuple[Recommender, Writer]]:
     """Takes the `data` and `output` options, and leaves the rest as `Recommender` takes them."""
     path, format = checked_output(options)
-    for name in SONG_AND_USER_LISTS:
+    for name, column in LIST_COLUMNS.items():
         if options.get(name):
             from songrec_sql.inputs import read_ids
 
-            options[name] = read_ids(options[name], options["encoding"])
+            lists = (read_ids(file, options["encoding"], column) for file in options[name])
+            options[name] = [item for items in lists for item in items]
     with open_data(options) as recommender:
         for name, value in list(options.items()):
             if value is None or value is False or value == ():

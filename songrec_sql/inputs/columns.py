@@ -17,7 +17,7 @@ SONG: Ranks = ("songid", "song sid item itemid track trackid artistid")
 PLAYS: Ranks = ("playcount playcounts listencount plays listens weight scrobbles", "count")
 DETAILS: dict[str, Ranks] = {
     "title": ("title", "songtitle", "tracktitle", "songname", "trackname"),
-    "artist": ("artistname", "artist"),
+    "artist": ("artistname", "artist", "artistnames"),
     "release": ("release", "releasename", "album", "albumname"),
     "year": ("year", "releaseyear", "releasedate"),
 }
@@ -50,7 +50,10 @@ def known_names(options: ReadOptions) -> set[str]:
 
 
 def listen_columns(table: Table, options: ReadOptions) -> Columns:
-    """The positions of `user_id`, `song_id` and `plays`; a log has no `plays`."""
+    """The positions of `user_id`, `song_id` and `plays`; a log has no `plays`.
+
+    If an `artist` is among them, the song is "artist - title".
+    """
     found = {role: _find(table, role, column) for role, column in _given(options).items()}
     if len(set(found.values())) < len(found):
         raise _unclear(table, "one column is named twice", *found)
@@ -68,13 +71,22 @@ def listen_columns(table: Table, options: ReadOptions) -> Columns:
         roles = " or the ".join(role.removesuffix("_id") for role in missing)
         also = ["plays"] if len(missing) == 2 and "plays" not in found else []
         raise _unclear(table, f"no column has a usual name for the {roles}", *missing, *also)
-    return {role: found.get(role) for role in _FLAGS}
+    columns = {role: found.get(role) for role in _FLAGS}
+    # Beside an artist and no title, a `song` or `track` is the title, which artists can share.
+    is_named = normal_name(table.header[found["song_id"]]) in ("song", "track")
+    artist = _first(table, DETAILS["artist"], list(found.values()))
+    has_no_title = _first(table, DETAILS["title"]) is None
+    if is_named and has_no_title and artist is not None and options.song_column is None:
+        return {**columns, "artist": artist}
+    return columns
 
 
 def listen_details(table: Table, listens: Columns) -> Columns | None:
     """The columns of a listens file that name its songs, if it has a title or an artist."""
     taken = [listens["user_id"], listens["plays"]]
     details = {role: _first(table, ranks, taken) for role, ranks in DETAILS.items()}
+    if "artist" in listens:
+        details["title"] = listens["song_id"]
     if details["title"] is None and details["artist"] is None:
         return None
     return {"song_id": listens["song_id"], "track_id": _first(table, ["trackid"]), **details}
@@ -204,6 +216,8 @@ def _unclear(table: Table, cause: str, *roles: str) -> InputError:
     flags = ", ".join((_FLAGS if table.paths else _ARGUMENTS)[role] for role in roles)
     message = f"{table.name}: {cause}. The columns are {_listing(table)}. "
     message += f"Choose by name or number with {flags}."
+    if "user_id" in roles and _first(table, DETAILS["title"]) is not None:
+        message += " If these are not listens but titles, pass the file with --metadata."
     if _width(table) > 30:
         message += " A matrix with a column for each song must first be reshaped to a row a listen."
     return InputError(message)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from songrec_sql.errors import InputError
@@ -36,9 +36,20 @@ _NOTHING: Entry = (None, None, None)
 
 
 def stage_history(
-    connection: DuckDBPyConnection, path: Location, encoding: str, scratch: Scratch
+    connection: DuckDBPyConnection, paths: Sequence[Location], encoding: str, scratch: Scratch
 ) -> None:
     """Makes the temporary table `staged_history(artist, title, line, play_count)`."""
+    plays: Counter[Entry] = Counter()
+    for path in paths:
+        plays += _read(connection, path, encoding, scratch)
+    rows = json.dumps([(*entry, count) for entry, count in plays.items()], ensure_ascii=False)
+    # JSON can spell half of a surrogate pair, which is not text.
+    connection.execute(render("staging/history", rows=rows.encode(errors="replace").decode()))
+
+
+def _read(
+    connection: DuckDBPyConnection, path: Location, encoding: str, scratch: Scratch
+) -> Counter[Entry]:
     file = local_file(path, scratch)
     with reading(file.name), file.text(encoding) as stream:
         text = refuse_binary(file.name, stream.read(), encoding)
@@ -56,12 +67,10 @@ def stage_history(
             f"{file.name}: names no songs. --history takes a Last.fm CSV, Spotify's or "
             'ListenBrainz\'s JSON, or "artist - title" lines.'
         )
-    log.info("%s: read as %s; %d plays of %d songs", file.name, kind, plays.total(), len(plays))
+    log.info("%s: read as %s; plays: %d; songs: %d", file.name, kind, plays.total(), len(plays))
     if left_out:
         log.warning("%s: left out %d play(s) with no song, such as podcasts", file.name, left_out)
-    rows = json.dumps([(*entry, count) for entry, count in plays.items()], ensure_ascii=False)
-    # JSON can spell half of a surrogate pair, which is not text.
-    connection.execute(render("staging/history", rows=rows.encode(errors="replace").decode()))
+    return plays
 
 
 def _entry(artist: object, title: object) -> Entry:

@@ -55,6 +55,7 @@ class ListensTable:
         return render(
             "staging/checked_listens",
             scan=self.table.scan(connection, self.columns),
+            with_artist="artist" in self.columns,
             has_plays=plays is not None,
             decimal_commas=plays is not None and any("," in r[plays] for r in self.table.sample),
             quoted=self.table.quoted,
@@ -158,8 +159,13 @@ def stage_listens(
 
 def _prepare(connection: DuckDBPyConnection, part: ListensTable, options: ReadOptions) -> None:
     table = part.table
-    as_log = "; each row is one play" if part.columns["plays"] is None else ""
-    log.info("%s%s", describe(table, part.columns), as_log)
+    notes = [describe(table, part.columns)]
+    if "artist" in part.columns:
+        notes.append('song ids are "artist - title" (--song-column keeps them as written)')
+    if part.columns["plays"] is None:
+        has_more = len(table.header or ()) > 2
+        notes.append("each row is one play" + (" (see --plays-column)" if has_more else ""))
+    log.info("%s", "; ".join(notes))
     table.prepare(connection, thorough=False)
     if options.skip_bad_rows or table.malformed.count:
         table.report(part.bad_rows(connection), options.skip_bad_rows)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import io
 import json
 import re
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from songrec_sql.errors import InputError
 from songrec_sql.inputs.files import decoded, display_name, read_bytes, refuse_binary
+from songrec_sql.inputs.layout import normal_name
 from songrec_sql.inputs.options import Location, log
 from songrec_sql.inputs.table import shown
 from songrec_sql.templates import render
@@ -16,6 +18,7 @@ from songrec_sql.templates import render
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _MISMATCH = re.compile(r"ERROR:\s*<(\S+)\s+([^\s>]+)>")
 
 
@@ -26,11 +29,19 @@ def filled_lines(text: str) -> list[tuple[int, str]]:
     return [(number, line) for number, line in enumerate(stripped, 1) if line]
 
 
-def read_ids(path: Location, encoding: str = "utf-8") -> list[str]:
-    """The ids or names in a file that has one to a line, in order."""
+def read_ids(path: Location, encoding: str = "utf-8", column: str = "song_id") -> list[str]:
+    """The ids or names in a file that has one to a line, or in its `column` if it has a header."""
     name = display_name(path)
     with decoded(name, io.BytesIO(read_bytes(path)), encoding) as text:
-        return [line for _, line in filled_lines(refuse_binary(name, text.read(), encoding))]
+        lines = [line for _, line in filled_lines(refuse_binary(name, text.read(), encoding))]
+    for separator in ",;\t":
+        header = [normal_name(cell) for line in lines[:1] for cell in line.split(separator)]
+        if len(header) > 1 and normal_name(column) in header:
+            at = header.index(normal_name(column))
+            return [row[at] for row in csv.reader(lines[1:], delimiter=separator) if row[at:]]
+    if lines and normal_name(lines[0]) == normal_name(column):
+        del lines[0]
+    return [quoted[1].replace('""', '"') if (quoted := _QUOTED.fullmatch(s)) else s for s in lines]
 
 
 def stage_mismatches(connection: DuckDBPyConnection, path: Location | None) -> None:

@@ -36,7 +36,7 @@ def stage_tracks(
             listens_key = listens_key or table.header[song]
         if columns := listen_details(table, part.columns):
             log.info("%s: also names its songs", table.name)
-            _insert(connection, table, columns, part.number, from_listens=True)
+            _insert(connection, table, columns, part.number, listens=part.columns)
     for number, source in enumerate(metadata):
         table = open_table(connection, source, known_names(options), options.encoding, scratch)
         if not isinstance(table, EmptyTable):
@@ -51,7 +51,7 @@ def _read_metadata(
     try:
         table.prepare(connection, thorough=True)
         table.report(table.malformed, skip)
-        _insert(connection, table, columns, number, from_listens=False)
+        _insert(connection, table, columns, number, listens=None)
     except duckdb.Error as error:
         raise unreadable(table.name, error) from None
     finally:
@@ -63,13 +63,18 @@ def _read_metadata(
 
 
 def _insert(
-    connection: DuckDBPyConnection, table: Table, columns: Columns, number: int, from_listens: bool
+    connection: DuckDBPyConnection,
+    table: Table,
+    columns: Columns,
+    number: int,
+    listens: Columns | None,
 ) -> None:
     query = render(
         "staging/insert_tracks",
         scan=table.scan(connection, columns),
         source_number=number,
-        from_listens=from_listens,
+        from_listens=listens is not None,
+        with_artist="artist" in (listens or ()),
         bare_quotes=isinstance(table, DelimitedTable) and not table.quoted,
     )
     connection.execute(query)

@@ -136,7 +136,8 @@ def _plain(column: pd.Series[Any]) -> pd.Series[Any]:
 
     column = column.reset_index(drop=True)
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf" and column.dtype != "f2":
-        return column
+        # DuckDB 1.5 cannot scan an array that runs backwards, as in frame[::-1].
+        return pd.Series(np.ascontiguousarray(column), copy=False)
     try:
         codes, values = pd.factorize(column)
     except TypeError:

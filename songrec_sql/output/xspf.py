@@ -36,7 +36,9 @@ def chunks(result: Result) -> Iterator[str]:
             f"{' or '.join(missing)}. Choose another --format."
         )
     names = [name for name in _ELEMENTS if name in result.columns]
-    values = ", ".join(f"{name}::VARCHAR" for name in names)
+    # A player has nothing to show for a track without a title.
+    texts = {name: f"{name}::VARCHAR" for name in names}
+    values = ", ".join({**texts, "title": "coalesce(title::VARCHAR, song_id::VARCHAR)"}.values())
     batches = result.batches(result.sql("select", values=values))
     yield _START
     for batch in batches:

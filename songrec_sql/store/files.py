@@ -5,6 +5,7 @@ from __future__ import annotations
 import glob
 import logging
 import os
+import re
 import shutil
 import struct
 import sys
@@ -218,9 +219,10 @@ def _attach(engine: Engine, path: Path, name: str, mode: str) -> None:
             if not any(sign in reason for sign in ("Could not set lock", "file handle conflict")):
                 raise StoreError(f"{path} cannot be opened as a store. {reason}") from error
             if time.monotonic() > deadline:
+                holder = re.search(r"\(PID \d+\)", reason)
                 raise StoreError(
-                    f"{path} is in use by another program, such as an open shell or Recommender. "
-                    f"Close it and try again. {reason.partition('See also')[0]}"
+                    f"{path} is in use by another program{f' {holder[0]}' if holder else ''}, such "
+                    "as an open shell or Recommender. Close it and try again."
                 ) from error
         time.sleep(0.05)
 

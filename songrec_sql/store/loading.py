@@ -41,6 +41,8 @@ def take_in(store: Store, listens: str) -> int:
             ranges = store.run("load/song_ranges", rows=engine.memory_bytes() // BYTES_TO_SORT)
             for first, last in ranges:
                 store.run("load/listens", first=first, last=last)
+    if renamed:
+        log.info(f"Songs whose metadata changed: {renamed:,}.")
     [(_, songs, *_)] = store.run("store/sizes")
     if matched < FEWEST_MATCHES * min(songs, tracks):
         log.warning(

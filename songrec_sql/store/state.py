@@ -69,7 +69,7 @@ class State:
     @property
     def bounds_batches(self) -> bool:
         """Whether a block of users is scored faster by bounds than by sharing all pair counts."""
-        return self.has_deep_lists or self.sizes.listens > MOST_LISTENS_TO_SHARE
+        return self.sizes.listens > MOST_LISTENS_TO_SHARE
 
     def describe_index(self) -> str | None:
         index = self.index

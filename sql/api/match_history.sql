@@ -11,48 +11,65 @@ WITH numbered AS MATERIALIZED (
     FROM query_table(entries)
 ),
 
-readings AS (
-    SELECT
-        entry_number,
-        0 AS looseness,
-        {{ store }}.fold(artist) AS artist_key,
-        {{ store }}.fold(title) AS title_key
-    FROM numbered
-    WHERE line IS NULL
+-- One row per entry and way to read it.
+readings AS MATERIALIZED (
+    SELECT entry_number, artist, title FROM numbered WHERE line IS NULL
     UNION ALL
-    SELECT entry_number, 0, unnest({{ store }}.name_readings(line), recursive := true)
+    SELECT entry_number, unnest({{ store }}.name_readings(line), recursive := true)
     FROM numbered
     WHERE line IS NOT NULL
-    UNION ALL
-    -- Streaming services add the edition or the guests to a title.
-    SELECT entry_number, 1, unnest({{ store }}.name_readings(bare_entry), recursive := true)
-    FROM (
-        SELECT entry_number, entry, regexp_replace(
-            entry,
-            '(?i)\s([(\[]|-\s)[^-(\[]*\b'
-                || '(remaster|feat\b|ft\.|(album|single|lp) version|radio edit|mono\b|stereo\b).*$',
-            ''
-        ) AS bare_entry
-        FROM numbered
-    )
-    WHERE bare_entry <> entry
 ),
 
-candidates AS (
-    SELECT entry_number, looseness, song_key, catalogue.artist_key
+keyed_readings AS (
+    SELECT
+        entry_number,
+        {{ store }}.fold(artist) AS artist_key,
+        {{ store }}.fold(title) AS title_key
+    FROM readings
+),
+
+close_matches AS MATERIALIZED (
+    SELECT entry_number, 0 AS looseness, song_key
     FROM {{ store }}.catalogue
-    JOIN readings USING (title_key, artist_key)
+    JOIN numbered ON line = song_id
     UNION ALL
-    SELECT entry_number, 2, song_key, catalogue.artist_key
+    SELECT entry_number, 1, song_key
     FROM {{ store }}.catalogue
-    JOIN (FROM readings WHERE artist_key IS NULL) USING (title_key)
+    JOIN keyed_readings USING (title_key, artist_key)
+    UNION ALL
+    SELECT entry_number, 2, song_key
+    FROM {{ store }}.catalogue
+    JOIN (FROM keyed_readings WHERE artist_key IS NULL) USING (title_key)
     QUALIFY count(DISTINCT coalesce(catalogue.artist_key, song_id))
         OVER (PARTITION BY entry_number) = 1
 ),
 
+-- Services and catalogues differ in the editions and the guests that they add to a name.
+bare_readings AS MATERIALIZED (
+    SELECT
+        entry_number,
+        {{ store }}.lead_artist(artist) AS lead_artist,
+        {{ store }}.bare_title(title) AS bare_title
+    FROM readings
+    ANTI JOIN close_matches USING (entry_number)
+),
+
+loose_matches AS (
+    SELECT entry_number, 3 AS looseness, song_key
+    FROM (
+        FROM {{ store }}.catalogue
+        -- A cheap test first: a bare title starts as the whole one does.
+        WHERE split_part(title_key, ' ', 1)
+            IN (SELECT split_part(bare_title, ' ', 1) FROM bare_readings)
+    )
+    JOIN bare_readings
+        ON bare_title = {{ store }}.bare_title(title)
+        AND lead_artist = {{ store }}.lead_artist(artist)
+),
+
 matches AS (
     SELECT entry_number, arg_min(song_key, (looseness, popularity_rank)) AS song_key
-    FROM candidates
+    FROM (FROM close_matches UNION ALL FROM loose_matches)
     JOIN {{ store }}.song_counts USING (song_key)
     GROUP BY entry_number
 )

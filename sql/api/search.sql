@@ -53,12 +53,18 @@ matching_songs AS (
     FROM word_faults
     GROUP BY song_key
     HAVING count(*) = (SELECT count(*) FROM typed)
+    UNION ALL
+    -- The text may be one word typed apart, as in "one republic".
+    SELECT unnest(song_keys), 2
+    FROM {{ store }}.words
+    WHERE word = replace({{ store }}.fold(text::VARCHAR), ' ', '')
 ),
 
 answer AS (
     SELECT song_id, title, artist, release, year, listeners
     FROM {{ store }}.catalogue
-    JOIN matching_songs USING (song_key)
+    JOIN (SELECT song_key, min(faults) AS faults FROM matching_songs GROUP BY song_key)
+        USING (song_key)
     JOIN {{ store }}.song_counts USING (song_key)
     ORDER BY
         faults,

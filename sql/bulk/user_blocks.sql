@@ -15,12 +15,14 @@ WITH song_terms AS (
         END AS terms
     FROM song_work
     JOIN {{ store }}.song_counts USING (song_key)
-    LEFT JOIN (FROM {{ store }}.cutoffs WHERE {{ state.has_deep_lists }}) USING (song_key)
+    LEFT JOIN (FROM {{ store }}.cutoffs WHERE {{ state.has_deep_lists and state.bounds_batches }})
+        USING (song_key)
 ),
 {% endif %}
 
 user_terms AS (
-    SELECT user_key, sum(terms) + {{ 10 * n }} AS terms
+    -- Memory goes to a sum for each song, and to the pairs that no other user in the block shares.
+    SELECT user_key, least(sum(terms), {{ state.sizes.songs }} + sum(terms) // 8) + {{ 10 * n }} AS terms
     FROM (
         SELECT user_key, unnest(song_keys) AS song_key
         FROM {{ store }}.histories

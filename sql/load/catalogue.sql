@@ -35,13 +35,24 @@ trusted_tracks AS (
         AND coalesce(mismatches.track_id = tracks.track_id, true)
 ),
 
+-- One track from each source.
 chosen_tracks AS (
-    SELECT song_id, title, artist, release, year
     FROM trusted_tracks
     QUALIFY row_number() OVER (
-        PARTITION BY song_id
-        ORDER BY title IS NULL, precedence DESC, track_id, title, artist, release, year
+        PARTITION BY song_id, precedence
+        ORDER BY title IS NULL, track_id, title, artist, release, year
     ) = 1
+),
+
+-- Each field from the highest source that has it.
+merged_tracks AS (
+    SELECT
+        song_id,
+{% for field in ("title", "artist", "release", "year") %}
+        arg_max({{ field }}, precedence) AS {{ field }}{{ "," if not loop.last }}
+{% endfor %}
+    FROM chosen_tracks
+    GROUP BY song_id
 )
 
 SELECT
@@ -49,7 +60,7 @@ SELECT
     {{ store }}.fold(coalesce(title, song_id)) AS title_key,
     {{ store }}.fold(artist) AS artist_key
 FROM songs_to_name
-LEFT JOIN chosen_tracks USING (song_id);
+LEFT JOIN merged_tracks USING (song_id);
 
 -- Only the songs whose names change are written again.
 CREATE OR REPLACE TEMP TABLE named_songs AS FROM named_songs

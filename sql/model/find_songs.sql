@@ -10,9 +10,12 @@ by_id AS MATERIALIZED (
 ),
 
 readings AS (
-    SELECT name, unnest({{ store }}.name_readings(name), recursive := true)
-    FROM given
-    ANTI JOIN by_id USING (name)
+    SELECT name, {{ store }}.fold(artist) AS artist_key, {{ store }}.fold(title) AS title_key
+    FROM (
+        SELECT name, unnest({{ store }}.name_readings(name), recursive := true)
+        FROM given
+        ANTI JOIN by_id USING (name)
+    )
 )
 
 SELECT name, song_key FROM by_id

@@ -1,10 +1,10 @@
 -- One row per row of one input. `is_listen` is NULL for a bad row, and false for a row that is
 -- rightly no listen: a count of 0, a blank row or a repeated header.
-{% from "staging/values.sql" import is_filled %}
+{% from "staging/values.sql" import is_filled, song_id %}
 WITH counted AS (
     SELECT
         user_id,
-        song_id,
+        {{ song_id(with_artist) }} AS song_id,
         plays,
         is_filler,
         {{ "row_number() OVER ()" if numbered else "0" }} AS row_number,

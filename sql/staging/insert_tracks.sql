@@ -1,5 +1,5 @@
 -- Adds one row per row of a metadata input, or per distinct description in a listens input.
-{% from "staging/values.sql" import is_filled %}
+{% from "staging/values.sql" import is_filled, song_id %}
 {% macro text(column) -%}
     CASE
 {% if bare_quotes %}
@@ -12,7 +12,8 @@
 {%- endmacro %}
 INSERT INTO temp.staged_tracks
 WITH described AS (
-    SELECT {{ "DISTINCT" if from_listens }} song_id, track_id, title, artist, release, year
+    SELECT {{ "DISTINCT" if from_listens }}
+        {{ song_id(with_artist) }} AS song_id, track_id, title, artist, release, year
     FROM (
 {{ scan }}
     )

@@ -2,3 +2,13 @@
 {% macro is_filled(column) -%}
     CASE WHEN {{ column }} >= '!' THEN true ELSE coalesce(trim({{ column }}) <> '', false) END
 {%- endmacro %}
+
+
+{# A song known only by its title is told from its namesakes by its artist. #}
+{% macro song_id(with_artist) -%}
+{% if with_artist -%}
+    CASE WHEN {{ is_filled("song_id") }} THEN concat_ws(' - ', nullif(artist, ''), song_id) END
+{%- else -%}
+    song_id
+{%- endif %}
+{%- endmacro %}

@@ -34,7 +34,7 @@ EXPORTS = {
 @pytest.fixture
 def history(connection, scratch, write):
     def history(content, encoding="utf-8"):
-        stage_history(connection, write(content), encoding, scratch)
+        stage_history(connection, [write(content)], encoding, scratch)
         return connection.execute("FROM staged_history ORDER BY ALL").fetchall()
 
     return history

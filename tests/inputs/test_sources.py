@@ -192,6 +192,11 @@ def test_a_frame_whose_text_starts_late_and_an_empty_frame(listens):
     assert listens(frame[:0]) == []
 
 
+def test_a_reversed_frame_is_read(listens):
+    frame = pd.DataFrame({"user": [1, 2], "song": ["x", "y"], "plays": [3, 4]})
+    assert listens(frame[::-1]) == [("1", "x", 3), ("2", "y", 4)]
+
+
 def test_frames_have_one_digest_only_if_equal(connection, scratch):
     frame = pd.DataFrame({"user": ["a", "b"], "song": ["x", "y"]})
     frames = [frame, frame.copy(), frame.assign(song=["y", "x"])]

@@ -107,7 +107,7 @@ def test_xspf_is_a_playlist(saved):
             ("annotation", "Undo"),
             ("album", "Album"),
         ],
-        [("identifier", "urn:songrec:song:S2")],
+        [("identifier", "urn:songrec:song:S2"), ("title", "S2")],
     ]
 
 
