@@ -10,7 +10,7 @@ from pathlib import Path
 from songrec_sql.engine import Engine
 from songrec_sql.errors import StoreError
 from songrec_sql.settings import Resources
-from songrec_sql.store import files
+from songrec_sql.store import opening
 from songrec_sql.store.store import Store
 
 Opener = Callable[[Path, Resources], AbstractContextManager[Store]]
@@ -31,8 +31,8 @@ class Session:
     def reading(self) -> Iterator[Store]:
         with self._using_engine():
             if self._store is None and self.path:
-                self._store = files.open_for_queries(self._engine, self.path)
-                self._hold.enter_context(files.holding(self.path))
+                self._store = opening.open_for_queries(self._engine, self.path)
+                self._hold.enter_context(opening.holding(self.path))
             elif self._store is None:
                 self._store = Store.create(self._engine, lasting=False)
             yield self._store
@@ -46,7 +46,7 @@ class Session:
             return
         with self._using_engine():
             # Our own hold on the file would block the write. The next read attaches it again.
-            files.detach(self._engine)
+            opening.detach(self._engine)
             self._hold.close()
             self._store = None
             with opener(self.path, self._engine.resources) as store:

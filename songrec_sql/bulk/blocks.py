@@ -13,7 +13,7 @@ from uuid import uuid4
 from songrec_sql.engine import Engine
 from songrec_sql.errors import OptionError, StoreError
 from songrec_sql.settings import Resources
-from songrec_sql.store import files
+from songrec_sql.store import files, opening
 from songrec_sql.store.store import Store
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ def _run_on_worker(
     path: Path, resources: Resources, schema: str, listens: int, blocks: Sequence[Block]
 ) -> float:
     with closing(Engine(resources)) as engine, engine.translating_errors():
-        state = files.open_for_queries(engine, path).state
+        state = opening.open_for_queries(engine, path).state
         if (state.schema, state.sizes.listens) != (schema, listens):
             raise StoreError(f"A worker finds other data at {path} than this command opened.")
         _run_here(engine, blocks, lambda _: None)

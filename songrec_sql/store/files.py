@@ -1,17 +1,13 @@
-"""The store as a file: opening it, and changing it all or not at all."""
+"""Changes a store's file, all or not at all."""
 
 from __future__ import annotations
 
 import glob
 import logging
 import os
-import re
 import shutil
-import struct
-import sys
-import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import duckdb
@@ -19,75 +15,20 @@ import duckdb
 from songrec_sql.engine import Engine
 from songrec_sql.errors import StoreError
 from songrec_sql.settings import Resources
-from songrec_sql.store.state import FORMAT_VERSION, State
+from songrec_sql.store.opening import PATIENCE_SECONDS, detach, open_store
+from songrec_sql.store.state import State
 from songrec_sql.store.store import Store
-from songrec_sql.templates import fingerprint, literal
+from songrec_sql.templates import literal
 
 log = logging.getLogger("songrec_sql")
 
 # The oldest DuckDB that songrec-sql supports must open what the newest writes.
 STORAGE_VERSION = "v1.5.0"
-# Long enough to sit out a quick query or add, short enough to count as failing promptly.
-PATIENCE_SECONDS = 1.5
 
 
 def beside(path: Path, purpose: str) -> Path:
     """A hidden name next to the store. Being on its disk, it can be renamed over it."""
     return path.with_name(f".{path.name}.{purpose}")
-
-
-def open_store(engine: Engine, path: Path, *, name: str = "store", writable: bool = False) -> Store:
-    """Attaches the store and makes it the engine's current database. Never creates one."""
-    if not path.is_file():
-        raise StoreError(f"There is no store at {path}. Make one with: songrec load FILE --db DB")
-    # Read-only first: opening for writing could change a file that is about to be refused.
-    _attach(engine, path, name, "READ_ONLY")
-    try:
-        state = _read_state(engine, path)
-    except BaseException:
-        detach(engine, name)
-        raise
-    if writable:
-        detach(engine, name)
-        _attach(engine, path, name, "READ_WRITE")
-        state = _read_state(engine, path)
-    return Store(engine, state)
-
-
-def open_for_queries(engine: Engine, path: Path) -> Store:
-    store = open_store(engine, path)
-    if store.state.sql_fingerprint != fingerprint():
-        # Another release wrote the store. This release's macros go in front of the saved ones.
-        store.run("store/own_macros")
-        store.define_macros()
-    return store
-
-
-@contextmanager
-def holding(path: Path) -> Iterator[None]:
-    """Keeps writers in place away from a store that is being read.
-
-    DuckDB's own lock belongs to the process, and goes when any of its readers closes the file.
-    """
-    if sys.platform != "linux":
-        yield
-        return
-    import fcntl
-
-    def lock(kind: int) -> None:
-        with suppress(OSError):  # Not every file system has these locks.
-            fcntl.fcntl(file, fcntl.F_OFD_SETLK, struct.pack("hhqqi", kind, os.SEEK_SET, 0, 0, 0))
-
-    with path.open("rb") as file:
-        lock(fcntl.F_RDLCK)
-        try:
-            yield
-        finally:
-            lock(fcntl.F_UNLCK)  # Closing would leave it to any forked child.
-
-
-def detach(engine: Engine, name: str = "store") -> None:
-    engine.rows(f"USE memory; DETACH DATABASE IF EXISTS {name}")
 
 
 @contextmanager
@@ -206,43 +147,6 @@ def _attach_new(engine: Engine, path: Path, name: str) -> None:
     engine.rows(
         f"ATTACH {literal(str(path))} AS {name} (STORAGE_VERSION '{STORAGE_VERSION}'); USE {name}"
     )
-
-
-def _attach(engine: Engine, path: Path, name: str, mode: str) -> None:
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while True:
-        try:
-            engine.rows(f"ATTACH {literal(str(path))} AS {name} (TYPE duckdb, {mode}); USE {name}")
-            return
-        except duckdb.Error as error:
-            reason = str(error).splitlines()[0]
-            if not any(sign in reason for sign in ("Could not set lock", "file handle conflict")):
-                raise StoreError(f"{path} cannot be opened as a store. {reason}") from error
-            if time.monotonic() > deadline:
-                holder = re.search(r"\(PID \d+\)", reason)
-                raise StoreError(
-                    f"{path} is in use by another program{f' {holder[0]}' if holder else ''}, such "
-                    "as an open shell or Recommender. Close it and try again."
-                ) from error
-        time.sleep(0.05)
-
-
-def _read_state(engine: Engine, path: Path) -> State:
-    try:
-        [(version, state)] = engine.rows("SELECT format_version, state FROM songrec_store")
-    except (duckdb.CatalogException, duckdb.BinderException, ValueError):
-        raise StoreError(f"{path} is a DuckDB file, but not a songrec store.") from None
-    if version > FORMAT_VERSION:
-        raise StoreError(
-            f"{path} has store format {version}, and this release reads up to {FORMAT_VERSION}. "
-            "Upgrade songrec-sql."
-        )
-    try:
-        return State.from_json(state)
-    except (KeyError, TypeError, ValueError):
-        raise StoreError(
-            f"The table songrec_store in {path} is damaged. Load a new store."
-        ) from None
 
 
 def _log_of(path: Path) -> Path:

@@ -1,8 +1,15 @@
 -- Songs whose artist and title have every word of the text, in any order: one row per song, better
 -- matches first, then more listeners. Case, accents and punctuation do not count.
 CREATE OR REPLACE MACRO search(text, n := 10) AS TABLE
-WITH typed AS MATERIALIZED (
-    SELECT DISTINCT unnest(string_split({{ store }}.fold(text::VARCHAR), ' ')) AS typed_word
+WITH folded AS MATERIALIZED (
+    SELECT {{ store }}.fold(given) AS folded_text FROM (SELECT text::VARCHAR AS given)
+),
+
+typed AS MATERIALIZED (
+    SELECT DISTINCT unnest(string_split(
+        coalesce(folded_text, error('Bad option: the search text is empty.')), ' '
+    )) AS typed_word
+    FROM folded
 ),
 
 -- One row per typed word and word of the catalogue that it may stand for.
@@ -57,29 +64,35 @@ matching_songs AS (
     -- The text may be one word typed apart, as in "one republic".
     SELECT unnest(song_keys), 2
     FROM {{ store }}.words
-    WHERE word = replace({{ store }}.fold(text::VARCHAR), ' ', '')
+    JOIN folded ON word = replace(folded_text, ' ', '')
 ),
 
-answer AS (
-    SELECT song_id, title, artist, release, year, listeners
+-- Ranked before the other columns are fetched, which is the slow part.
+best_songs AS MATERIALIZED (
+    SELECT
+        song_key,
+        listeners,
+        faults,
+        -- The text is the whole title, the whole artist, or both: better than being a part.
+        list_contains(
+            [title_key, artist_key, artist_key || ' ' || title_key, title_key || ' ' || artist_key],
+            folded_text
+        ) AS is_whole,
+        popularity_rank
     FROM {{ store }}.catalogue
     JOIN (SELECT song_key, min(faults) AS faults FROM matching_songs GROUP BY song_key)
         USING (song_key)
     JOIN {{ store }}.song_counts USING (song_key)
-    ORDER BY
-        faults,
-        -- The text is the whole title, the whole artist, or both: better than being a part.
-        NOT list_contains(
-            [title_key, artist_key, artist_key || ' ' || title_key, title_key || ' ' || artist_key],
-            {{ store }}.fold(text::VARCHAR)
-        ),
-        popularity_rank
+    CROSS JOIN folded
+    ORDER BY faults, is_whole DESC, popularity_rank
     LIMIT n
 )
 
-FROM query_table(CASE
+SELECT song_id, title, artist, release, year, listeners
+FROM {{ store }}.catalogue
+JOIN query_table(CASE
 {% include "api/check_n.sql" %}
 
-    WHEN {{ store }}.fold(text::VARCHAR) IS NULL THEN error('Bad option: the search text is empty.')
-    ELSE 'answer'
-END);
+    ELSE 'best_songs'
+END) USING (song_key)
+ORDER BY faults, is_whole DESC, popularity_rank;

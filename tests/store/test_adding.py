@@ -34,7 +34,10 @@ def test_adds_in_any_pieces_equal_one_load(tmp_path):
 
 def test_later_metadata_renames_songs_for_search_too(hand_store, copy_of, tmp_path):
     store = copy_of(hand_store)
-    names = {"a": Track("Renamed", "Ants", "Second", 1991), "f": Track("Phi", "Frogs", "Pond", 2020)}
+    names = {
+        "a": Track("Renamed", "Ants", "Second", 1991),
+        "f": Track("Phi", "Frogs", "Pond", 2020),
+    }
     songrec("add", "--metadata", World([], names).write(tmp_path)[1], "--db", store)
     with Recommender.open(store) as recommender:
         assert_holds(recommender, World(BY_HAND.rows, BY_HAND.tracks | names))
