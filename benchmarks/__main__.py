@@ -36,7 +36,7 @@ def main(jobs, folder, scale, triplets, metadata, seed, **sizes):
     if triplets is None:
         triplets, metadata = generate(folder, scale)
     seed = secrets.randbelow(1_000_000) if seed is None else seed
-    data = Data(folder, scale, triplets, metadata, np.random.default_rng(seed), **sizes)
+    data = Data(folder, triplets, metadata, np.random.default_rng(seed), **sizes)
     print(f"{triplets.name}: {data.matrix.by_user.nnz:,} listens; seed {seed}; {hardware()}\n")
     print(HEADER)
     for name in jobs or [name for name in JOBS if name not in ("evaluation", "growth")]:

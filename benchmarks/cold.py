@@ -1,7 +1,10 @@
 """Whole processes: reading files, loading, adding and starting up."""
 
 import json
+import math
+import shutil
 
+import duckdb
 import numpy as np
 import pandas as pd
 
@@ -76,22 +79,34 @@ def startup(data):
 
 
 def growth(data):
-    """A tenth of the rows, all of them, and ten times as many."""
-    base = None
+    """A tenth of the users, all of them, and ten copies of each, read from Parquet."""
+    store, smallest = data.folder / "grown.duckdb", None
+    users = data.matrix.user_ids[data.sample_users(9)]
     for factor in (0.1, 1, 10):
-        triplets, _ = generate(data.folder, data.scale * factor, "parquet")
-        store, load, query = data.folder / "grown.duckdb", Times(), Times()
-        load.songrec("load", triplets, "--db", store, "--replace")
-        with open_store(store) as recommender:
-            users = recommender.sql(f"FROM {_users_table(recommender)} USING SAMPLE 9")["user_id"]
+        load, query = Times(), Times()
+        load.songrec("load", _resized(data, factor, users), "--db", store, "--replace")
         for user in users:
-            query.songrec("recommend", "--db", store, "--user", user)
+            query.songrec("recommend", "--db", store, "--user", f"{user}-0")
         store.unlink()
-        base = base or (load, query)
-        for job, times, smallest in zip(("load", "recommend"), (load, query), base, strict=True):
-            report(f"`{job}`, {factor:g} x the rows", times, "ours at 0.1 x", smallest, factor * 10)
+        smallest = smallest or (load, query)
+        for job, times, base in zip(("load", "recommend"), (load, query), smallest, strict=True):
+            report(f"`{job}`, {factor:g} x the rows", times, "ours at 0.1 x", base, factor * 10)
 
 
-def _users_table(recommender):
-    tables = recommender.sql("FROM duckdb_tables() WHERE table_name = 'users'")
-    return f"{tables['schema_name'][0]}.users"
+def _resized(data, factor, kept_users):
+    folder = data.folder / "resized"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    query = """
+        COPY (
+            SELECT column0 || '-' || $copy AS user_id, column1 AS song_id, column2 AS play_count
+            FROM read_csv($triplets, delim = '\t', header = false, all_varchar = true)
+            WHERE hash(column0) % 10 < $tenths OR column0 IN $kept
+        ) TO $part
+    """
+    for copy in range(math.ceil(factor)):
+        values = {"triplets": str(data.triplets), "part": str(folder / f"{copy}.parquet")}
+        duckdb.execute(
+            query, {**values, "copy": copy, "tenths": 10 * factor, "kept": [*kept_users]}
+        )
+    return folder

@@ -12,9 +12,9 @@ from benchmarks.measure import MEMORY_LIMIT, Times, note
 from songrec_sql import Recommender, synthetic
 
 
-def generate(folder, scale, suffix="txt"):
+def generate(folder, scale):
     """Synthetic triplets and metadata, kept for later runs."""
-    triplets, metadata = folder / f"triplets-{scale:g}.{suffix}", folder / f"tracks-{scale:g}.db"
+    triplets, metadata = folder / f"triplets-{scale:g}.txt", folder / f"tracks-{scale:g}.db"
     done = Path(f"{triplets}.done")
     if not done.exists():
         note(f"Generating {triplets}")
@@ -28,7 +28,6 @@ def generate(folder, scale, suffix="txt"):
 @dataclass
 class Data:
     folder: Path
-    scale: float
     triplets: Path
     metadata: Path | None
     random: np.random.Generator

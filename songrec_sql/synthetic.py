@@ -170,19 +170,13 @@ def _invent(number: int, *vocabularies: list[str]) -> str:
 
 
 def write_triplets(catalogue: Catalogue, path: Path) -> None:
-    """Writes tab-separated triplets, or a folder of Parquet files if `path` ends in .parquet."""
-    with duckdb.connect() as connection:
-        for number, batch in enumerate(catalogue.listens()):
+    part = path.with_suffix(".part").absolute()
+    with duckdb.connect() as connection, path.open("wb") as triplets:
+        for batch in catalogue.listens():
             connection.register("batch", batch)
-            parquet = path.suffix == ".parquet"
-            if parquet:
-                path.mkdir(exist_ok=True)
-            part = path / f"{number:04}.parquet" if parquet else path.with_suffix(".part")
-            connection.execute(render("synthetic/batch", path=part.absolute(), parquet=parquet))
-            if not parquet:
-                with path.open("ab" if number else "wb") as triplets:
-                    triplets.write(part.read_bytes())
-                part.unlink()
+            connection.execute(render("synthetic/batch", path=part))
+            triplets.write(part.read_bytes())
+            part.unlink()
 
 
 def write_metadata(catalogue: Catalogue, path: Path) -> None:

@@ -1,4 +1,4 @@
-"""A store of each released format opens whole. The files hold BY_HAND, indexed; never remake one."""
+"""A store of each released format opens whole. Each file holds BY_HAND; never remake one."""
 
 import lzma
 from pathlib import Path
