@@ -6,9 +6,11 @@ import logging
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from typing import Any, Generic, TypeVar, Unpack
 
 from songrec_sql import calls
+from songrec_sql.engine import JOINS_AS_WRITTEN
 from songrec_sql.errors import OptionError, UnknownSongError
 from songrec_sql.session import Session
 from songrec_sql.settings import Filters, RankingOptions, ScoringOptions, StrPath, check_count
@@ -153,7 +155,9 @@ class Questions(ABC, Generic[Answer]):
     ) -> Answer:
         with self._session.reading() as store:
             arguments = calls.arguments(store, extras, options or {}, known)
-            return self._deliver(store, calls.query(macro, values, arguments))
+            # In memory, the listens by song are a view, whose size the planner misjudges.
+            with nullcontext() if store.state.lasting else store.engine.tuned(JOINS_AS_WRITTEN):
+                return self._deliver(store, calls.query(macro, values, arguments))
 
 
 def _history_query(store: Store, file: Files, encoding: str) -> str:

@@ -14,6 +14,7 @@ from songrec_sql.engine import Engine
 from songrec_sql.store.state import FORMAT_VERSION, Sizes, State
 from songrec_sql.templates import fingerprint, literal, render
 
+LONGEST_DEEP_HISTORY = 2_000
 VIEWS = ("model/views", "model/pair_views")
 PRIVATE_MACROS = ("fold", "names", "find_songs", "unknown_names", "setting_defaults", "similarity")
 PUBLIC_MACROS = (
@@ -48,6 +49,7 @@ class Store:
             },
             "setting_ranges": settings.SETTING_RANGES,
             "weightings": settings.WEIGHTINGS,
+            "longest_deep_history": LONGEST_DEEP_HISTORY,
             "max_results": settings.MAX_RESULTS,
         }
 

@@ -1,8 +1,5 @@
 -- Bounds on the sums of Jaccards, from the index. Popular songs have deep lists there, and a song
 -- missing from a list adds at most that list's cutoff. bounded_sums has the other songs.
-deep_heard AS (
-    SELECT user_key, song_key, cutoff FROM {{ store }}.cutoffs JOIN heard USING (song_key)
-),
 
 -- The most that a song on none of the asker's lists can get from them.
 slack AS (

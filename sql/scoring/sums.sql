@@ -1,6 +1,16 @@
 -- One row per asker and song with a term: bounds on the weighted sum of its similarities.
 -- Where every term is known, the two bounds are equal.
-undeep_heard AS (FROM heard ANTI JOIN {{ store }}.cutoffs USING (song_key)),
+
+-- The heard songs that have a deep list in the index.
+-- The cutoffs of a very long history add up to a looser bound than bounded_sums gives alone.
+deep_heard AS (
+    SELECT user_key, song_key, cutoff
+    FROM {{ store }}.cutoffs
+    JOIN heard USING (song_key)
+    SEMI JOIN (FROM heard_totals WHERE total_weight <= {{ longest_deep_history }}) USING (user_key)
+),
+
+undeep_heard AS (FROM heard ANTI JOIN deep_heard USING (user_key, song_key)),
 
 -- The heard songs that are scored from the listens, because no table has their pairs.
 live_heard AS (
