@@ -82,7 +82,7 @@ def query(macro: str, values: Iterable[object], arguments: Mapping[str, object])
 def _announce_model(store: Store, given: Mapping[str, Any]) -> None:
     """Says when the answer will not be the definition's."""
     state = store.state
-    asked = Model.chosen(given)
+    asked = state.model_in(given)
     model = asked or state.default_model or Model()
     if asked is None and state.default_model:
         log.info(f"Using the store's saved model: {model}. --measure jaccard sets it aside.")

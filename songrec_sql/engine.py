@@ -137,7 +137,7 @@ def translate(error: duckdb.Error) -> errors.SongrecError:
             return kind(message.split("\n\nLINE ")[0])
     notes = getattr(error, "__notes__", [])
     if isinstance(error, duckdb.OutOfMemoryException):
-        advice = "Raise --memory-limit, or lower --threads."
+        advice = "Raise --memory-limit: each thread needs some 100MB, and large data more."
         return errors.QueryError(" ".join([message.splitlines()[0], *notes, advice]))
     failed_write = isinstance(error, duckdb.IOException | duckdb.FatalException)
     kind = errors.StoreError if failed_write else errors.QueryError

@@ -154,19 +154,34 @@ class Recommender(Questions["pd.DataFrame"], Evaluating):
             writes.forget(store, users, self._session.path)
 
     def index(
-        self, k: int | None = None, *, scheduler: str | None = None, **model: Unpack[ModelOptions]
+        self,
+        k: int | None = None,
+        *,
+        save: bool = False,
+        scheduler: str | None = None,
+        **options: Unpack[ModelOptions],
     ) -> None:
         """Stores each song's k most similar songs or, for EASE, learns and stores its weights.
 
         With no options, builds again what the store has, or else 100 neighbours by its model.
+        With `save`, the model also becomes the store's default.
         """
         from songrec_sql.bulk import indexing
 
-        remaining: dict[str, Any] = dict(model)
-        chosen = Model.chosen(remaining)
-        take_options(Model, {k: v for k, v in remaining.items() if v is not None}, last=True)
+        take_options(Model, {k: v for k, v in options.items() if v is not None}, last=True)
+        if save and Model.chosen(options) is None:
+            raise OptionError("Name the model to save, such as the measure jaccard.")
         with self._session.writing(files.rewriting) as store:
-            indexing.update(store, self._session.path, chosen, k, scheduler)
+            model, saved = store.state.model_in(options), store.state.default_model or Model()
+            share_weights = model and model.measure == saved.measure == "ease"
+            if model and share_weights and not save and model.unweighted() != saved.unweighted():
+                raise OptionError(
+                    f"The saved model, {saved}, needs the weights that this would replace. "
+                    "To change the saved model too, add --save."
+                )
+            indexing.update(store, self._session.path, model, k, scheduler)
+            if save and model:
+                indexing.make_default(store, model)
         indexing.discard_parts(self._session.path)
 
     def close(self) -> None:

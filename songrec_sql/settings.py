@@ -127,6 +127,10 @@ class Model:
         """The part that decides how similar two songs are, and so what an index holds."""
         return replace(self, weighting="none")
 
+    def flags(self) -> str:
+        """The command line's options for this model."""
+        return "--measure " + str(self).replace(" ", " --").replace("=", " ")
+
     def __str__(self) -> str:
         defaults = MEASURES[self.measure]
         changed = [

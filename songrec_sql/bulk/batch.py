@@ -13,6 +13,7 @@ from uuid import uuid4
 from songrec_sql import calls, progress
 from songrec_sql.bulk.blocks import Block, runner
 from songrec_sql.engine import JOINS_AS_WRITTEN
+from songrec_sql.errors import UnknownUserError
 from songrec_sql.settings import Model
 from songrec_sql.store import files
 from songrec_sql.store.store import Store
@@ -36,7 +37,9 @@ def recommending(
     nobody = calls.query("recommend_all", [], {**arguments, "user_ids": []})
     store.engine.rows(nobody)  # Refuses bad options before the long work.
     if users is not None and (unknown := store.unknown("users", users)):
-        log.warning(f"Skipped {len(unknown):,} unknown users: {calls.some(unknown, 20)}.")
+        if len(unknown) == len(set(users)):
+            raise UnknownUserError(f"Unknown user: none is in the data: {calls.some(unknown)}.")
+        log.warning(f"Unknown users skipped ({len(unknown):,}): {calls.some(unknown, 20)}.")
     if scheduler and path:
         # Beside the store is the one place known to be shared with the workers.
         folder = files.make_folder_like(files.beside(path, f"batch-{uuid4().hex}"), path)
@@ -58,7 +61,7 @@ def _plan(
     store: Store, folder: Path, users: Sequence[str] | None, arguments: Mapping[str, Any]
 ) -> list[Block]:
     state = store.state
-    model = Model.chosen(arguments) or state.default_model or Model()
+    model = state.model_in(arguments) or state.default_model or Model()
     listed = state.weights if model.measure == "ease" else arguments.get("indexed") and state.index
     ranges = store.run(
         "bulk/user_blocks",

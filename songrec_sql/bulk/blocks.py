@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
@@ -18,6 +19,8 @@ from songrec_sql.store.store import Store
 
 if TYPE_CHECKING:
     from distributed import Client
+
+log = logging.getLogger("songrec_sql")
 
 # A task opens the store once for all its blocks, and is the most that a lost worker costs.
 MOST_BLOCKS_PER_TASK = 16
@@ -46,6 +49,8 @@ def runner(store: Store, path: Path | None, scheduler: str | None) -> Iterator[R
     if path is None:
         raise OptionError("--scheduler needs a store (--db) on a path that the workers share.")
     with _connect(scheduler) as client:
+        if not client.nthreads():
+            log.warning(f"The scheduler at {scheduler} has no workers yet. Waiting for one.")
         yield partial(_run_on_cluster, client, store, path)
 
 

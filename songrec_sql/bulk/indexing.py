@@ -7,7 +7,7 @@ import shutil
 import tempfile
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from songrec_sql import progress
@@ -64,12 +64,14 @@ def _learn(store: Store, model: Model, k: int | None) -> None:
     from songrec_sql.learning import ease  # Only this needs SciPy.
 
     ease.learn(store, model, k)
-    saved = store.state.default_model
-    if saved and saved.measure == "ease" and saved.unweighted() != model:
-        # A store has one set of weights, and its saved model must not be left without them.
-        with store.transaction():
-            store.save(default_model=replace(model, weighting=saved.weighting))
-        log.warning(f"The store's saved model is now {store.state.default_model}.")
+
+
+def make_default(store: Store, model: Model) -> None:
+    """Saves the model for calls that name none. What it needs must be built already."""
+    earlier = store.state.default_model or Model()
+    with store.transaction():
+        store.save(default_model=None if model == Model() else model)
+    log.info(f"Saved {model} as the store's default model. Before, it was {earlier}.")
 
 
 def discard_parts(path: Path | None) -> None:

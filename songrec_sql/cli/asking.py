@@ -47,8 +47,8 @@ def recommend(stats: bool, show_sql: bool, **options: Any) -> None:
     in_bulk = askers[0] in ("users", "everyone")
     if (stats or options["fallback"]) and askers != ["user"]:
         raise click.UsageError("--stats and --fallback go with --user.")
-    if options["scheduler"] and not in_bulk:
-        raise click.UsageError("--scheduler goes with --users or --all.")
+    if options["scheduler"] and (options["triplets"] or not in_bulk):
+        raise click.UsageError("--scheduler goes with --db, and with --users or --all.")
     if show_sql and (in_bulk or options["output"]):
         raise click.UsageError("--show-sql prints the SQL for --user, --song or --history.")
     encoding = options["encoding"]

@@ -53,6 +53,7 @@ def forget(users: tuple[str, ...], **options: Any) -> None:
 
 @click.command(epilog=examples("index --db music.duckdb -k 100"))
 @option("-k", type=click.IntRange(1, MAX_NEIGHBOURS), help="Neighbours per song.  [default: 100]")
+@option("--save", is_flag=True, help="Make this model the store's default.")
 @shared.measure
 @shared.scheduler
 @shared.db(required=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
+import re
 import signal
 import sys
 from typing import Any
@@ -38,7 +39,8 @@ class Songrec(click.Group):
         try:
             return super().invoke(ctx)
         except SongrecError as error:
-            click.echo(f"Error: {terminal_text(str(error))}", err=True)
+            message = self._with_flags(ctx, error) if isinstance(error, OptionError) else str(error)
+            click.echo(f"Error: {terminal_text(message)}", err=True)
             ctx.exit(2 if isinstance(error, OptionError) else 1)
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
@@ -47,6 +49,12 @@ class Songrec(click.Group):
             # Python flushes stdout once more on its way out.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(0)
+
+    def _with_flags(self, ctx: click.Context, error: OptionError) -> str:
+        """The message, with Python's names such as min_year spelled as the command's flags."""
+        command = self.commands[ctx.invoked_subcommand or ""]
+        flags = {parameter.name: parameter.opts[-1] for parameter in command.params}
+        return re.sub(r"(?<!\S)[a-z]+(_[a-z]+)+\b", lambda m: flags.get(m[0], m[0]), str(error))
 
 
 @click.group(

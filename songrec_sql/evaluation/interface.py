@@ -58,9 +58,9 @@ class Evaluating:
 
         remaining: dict[str, Any] = dict(options)
         indexed = bool(remaining.pop("indexed", False))
-        asked = Model.chosen({name: remaining.pop(name, None) for name in asdict(Model())})
         with self._session.reading() as store:
             state = store.state
+        asked = state.model_in({name: remaining.pop(name, None) for name in asdict(Model())})
         model = asked or state.default_model or Model()
         is_learned = model.measure == "ease"
         built = state.weights if is_learned else state.index
@@ -104,8 +104,13 @@ class Evaluating:
         sources = (*self._session.source_paths, self._session.path, test)
         protected = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
         drawing = None if plot is None else plotting.check(Path(plot), protected)
+        with self._session.reading() as store:
+            saved = store.state.default_model
         with self._judging(test, dict(options), validating=True) as judge:
             results = search(judge, wanted, metric, time_budget)
+            if save and saved and saved not in results:
+                # A short search must not replace a better model.
+                results[saved] = judge.judge(saved)
             rows = [{**result, **asdict(model)} for model, result in results.items()]
             board = pd.DataFrame([*rows, judge.popularity()])
         board = board.sort_values(metric, ascending=False, kind="stable", ignore_index=True)
@@ -113,7 +118,7 @@ class Evaluating:
         if board["model"][0] == "popularity":
             log.warning("No model did better than the most popular songs.")
         if save:
-            self._make_default(next(iter(results)))
+            self._make_default(max(results, key=lambda model: results[model][metric]))
         if drawing:
             plotting.draw(board, metric, drawing)
         return board
@@ -129,11 +134,12 @@ class Evaluating:
         return judging(self._session, split, reading, validating=validating)
 
     def _make_default(self, model: Model) -> None:
-        from songrec_sql.learning import ease
+        from songrec_sql.bulk import indexing
 
+        path = self._session.path
         with self._session.writing(files.rewriting) as store:
-            if model.measure == "ease":
-                ease.learn(store, model.unweighted(), None)
-            with store.transaction():
-                store.save(default_model=None if model == Model() else model)
-        log.info(f"Saved {model} as the store's default model.")
+            index = store.state.index
+            if model.measure == "ease" or (index and index.model != model.unweighted()):
+                indexing.update(store, path, model, None, None)
+            indexing.make_default(store, model)
+        indexing.discard_parts(path)

@@ -78,7 +78,7 @@ def search(
             log.debug(
                 f"{model}: {metric} {result[metric]:.4f} in {time.monotonic() - started:.1f} s"
             )
-    log.info(f"Tried {len(results):,} models on {judge.users:,} users.")
+    log.info(f"Models tried: {len(results):,}, on {judge.users:,} users.")
     if untried := [name for name in measures if name not in {model.measure for model in results}]:
         log.warning(f"There was no time for {', '.join(untried)}. Raise --time-budget.")
     return {model: results[model] for model in _best_first(scores)}

@@ -63,7 +63,9 @@ def _prepare(engine: Engine, split: Split, reading: inputs.ReadOptions, validati
         [(users,)] = store.run("evaluation/askers", stage=stage, protocol=protocol)
     if not users:
         left = f" after {protocol.subset}" if str(protocol.subset) else ""
-        advice = "" if split.test is None else " Check that the test file has the data's user ids."
+        advice = " Lower those limits." if left else ""
+        if split.test is not None:
+            advice += " Check that the test file has the data's user ids, but other listens."
         raise InputError(f"No user has both a song to learn from and one to hide{left}.{advice}")
     return Judge(store, protocol, users)
 

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import os
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 from songrec_sql.settings import Model
 
@@ -57,6 +59,14 @@ class State:
         saved["source_digests"] = tuple(saved["source_digests"])
         return cls(**saved)
 
+    def model_in(self, options: Mapping[str, Any]) -> Model | None:
+        """The model that these options name, if any. Plain "ease" means the weights at hand."""
+        model = Model.chosen(options)
+        is_plain_ease = model and model.measure == "ease" and options.get("regularization") is None
+        if model and is_plain_ease and self.weights:
+            return replace(self.weights.model, weighting=model.weighting)
+        return model
+
     def listens_since(self, built: Built) -> int:
         return self.sizes.listens - built.listens
 
@@ -78,7 +88,10 @@ class State:
         )
 
     def describe_weights(self) -> str | None:
-        return f"{self.weights.model}{self._staleness(self.weights)}" if self.weights else None
+        if not self.weights:
+            return None
+        stale = self._staleness(self.weights)
+        return f"{self.weights.model}{stale}{stale and '; Jaccard where no heard song is known'}"
 
     def _staleness(self, built: Built) -> str:
         missing = self.listens_since(built)

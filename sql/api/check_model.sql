@@ -11,12 +11,18 @@
 {% endfor %}
     WHEN {{ option.is_ease }}
         AND NOT {{ option.is_model(state.weights.model) if state.weights else "false" }}
-        THEN error('Not built: the store has no EASE weights with these settings. '
-            || 'Learn them with: songrec index --measure ease [--regularization R]')
+{% if state.weights %}
+        THEN error('Not built: the store has the EASE weights of another regularization. '
+            || 'Leave it out to use them, or run songrec index with it.')
+{% else %}
+        THEN error('Not built: the store has no EASE weights. Run: songrec index --measure ease')
+{% endif %}
 {% if state.index %}
     WHEN indexed AND NOT ({{ option.is_ease }} OR {{ option.is_model(state.index.model) }})
-        THEN error('Not built: the index holds {{ state.index.model }}, not the model asked for. '
-            || 'Ask with those settings, or run songrec index with these.')
+        THEN error('Not built: the index holds another model. To use it, ask with '
+            || '{{ state.index.model.flags() }}. To replace it, run songrec index with '
+            || '{{ state.default_model.flags() if state.default_model else "--measure jaccard" }}'
+            || ' or the model that you want.')
 {% else %}
     WHEN indexed AND NOT {{ option.is_ease }}
         THEN error('Not built: the store has no index. Run songrec index first.')

@@ -40,9 +40,8 @@ def test_unknown_users_are_reported_and_do_not_end_the_batch(store_in):
     arguments = ["recommend", "--users", "-", "--db", store_in("loaded"), "--format", "json"]
     result = songrec(*arguments, input="u42\nzed\nfan\nu42\n")
     assert_rows(json.loads(result.stdout), REFERENCE.recommend_all(users=["u42", "fan"]))
-    assert 'Skipped 1 unknown users: "zed"' in result.stderr
-    for nobody in ("zed\n", ""):
-        assert json.loads(songrec(*arguments, input=nobody).stdout) == []
+    assert 'Unknown users skipped (1): "zed"' in result.stderr
+    assert json.loads(songrec(*arguments, input="").stdout) == []
 
 
 @pytest.mark.parametrize("suffix", ["parquet", "csv", "jsonl"])
