@@ -61,8 +61,11 @@ def evaluation(data):
     """Hiding a fifth of some users' songs, and measuring the recall of their exact top 10."""
     ours, scipy, count = Times(), Times(), data.test_users
     ours.songrec("evaluate", "--db", data.store, "--max-users", count, "--format", "json")
-    scipy.call(peers.evaluate, data.matrix, data.sample_users(count), data.random)
-    report(f"`evaluate`, {count:,} users", ours, "SciPy, in blocks", scipy, 0.5)
+    # SciPy's blocks are independent, and all of them would take about an hour.
+    sample = data.sample_users(min(count, EXACT_USERS))
+    scipy.call(peers.evaluate, data.matrix, sample, data.random)
+    scaled = scipy.scaled(count / len(sample))
+    report(f"`evaluate`, {count:,} users", ours, f"SciPy, scaled from {len(sample)}", scaled, 0.5)
 
 
 def _batch(data, store, users, *flags):
