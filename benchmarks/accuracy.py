@@ -1,6 +1,6 @@
 """Tunes songrec-sql and its peers on one file, and scores the winners with one evaluator.
 
-    python benchmarks/accuracy.py TRIPLETS [--budget SECONDS] [--seed N]
+    python -m benchmarks.accuracy TRIPLETS [--budget SECONDS] [--seed N]
 
 A fifth of each user's songs is the test. Each library tunes on the rest alone, for the same time.
 """

@@ -1,6 +1,6 @@
 """What --indexed costs in accuracy, for several numbers of neighbours.
 
-python benchmarks/accuracy_indexed.py TRIPLETS
+python -m benchmarks.accuracy_indexed TRIPLETS
 """
 
 from __future__ import annotations

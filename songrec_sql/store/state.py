@@ -60,10 +60,10 @@ class State:
         return cls(**saved)
 
     def model_in(self, options: Mapping[str, Any]) -> Model | None:
-        """The model that these options name, if any. Plain "ease" means the weights at hand."""
+        """The model that these options name, if any. On file, plain "ease" means its weights."""
         model = Model.chosen(options)
         is_plain_ease = model and model.measure == "ease" and options.get("regularization") is None
-        if model and is_plain_ease and self.weights:
+        if model and is_plain_ease and self.weights and self.lasting:
             return replace(self.weights.model, weighting=model.weighting)
         return model
 

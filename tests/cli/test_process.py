@@ -61,7 +61,8 @@ def test_ctrl_c_stops_a_query(hand_store, tmp_path):
         time.sleep(0.1)
         process.send_signal(signal.SIGINT)
         assert process.communicate(timeout=PATIENCE) == (b"", b"Interrupted.\n")
-    assert process.returncode == 130
+    # Interrupted inside an import, `python -m` ends by the signal itself: 130 to a shell as well.
+    assert process.returncode in (130, -signal.SIGINT)
     assert list(scratch.iterdir()) == []
 
 
