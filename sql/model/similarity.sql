@@ -22,8 +22,16 @@ CREATE OR REPLACE MACRO {{ store }}.listener_weight(songs_heard, alpha) AS pow(s
 CREATE OR REPLACE MACRO {{ store }}.heard_weight(play_count, weighting) AS
 CASE weighting WHEN 'plays' THEN play_count WHEN 'log' THEN 1 + ln(play_count) ELSE 1 END::DOUBLE;
 
--- Sums differ in their last bits from run to run, so they are ranked rounded: to 12 decimals for
--- plain Jaccard, and to 11 significant digits for models whose sums can be far smaller.
+-- The sum of a song's terms. Plain Jaccard's are added as whole numbers of 2^-62, so that the order
+-- of adding cannot push one of two equal sums across a rounding boundary.
+CREATE OR REPLACE MACRO {{ store }}.added(term, is_plain) AS CASE
+    WHEN is_plain
+        THEN sum((CASE WHEN is_plain THEN term ELSE 0 END * pow(2, 62))::BIGINT) / pow(2, 62)
+    ELSE sum(term)
+END;
+
+-- Equal sums of other terms differ in their last bits, so they are ranked rounded:
+-- to 12 decimals for plain Jaccard, and to 11 significant digits for models with far smaller sums.
 CREATE OR REPLACE MACRO {{ store }}.rounded(total, is_plain) AS
 CASE WHEN is_plain THEN round(total, 12) ELSE printf('%.10e', total::DOUBLE)::DOUBLE END;
 

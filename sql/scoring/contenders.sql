@@ -45,7 +45,7 @@ verified_contenders AS (
     SELECT user_key, song_key, listeners, popularity_rank, artist_group, exact.total
     FROM contenders
     JOIN (
-        SELECT user_key, song_key, sum(similarity) AS total
+        SELECT user_key, song_key, {{ store }}.added(similarity, true) AS total
         FROM contenders_counted_terms
         GROUP BY user_key, song_key
     ) AS exact USING (user_key, song_key)

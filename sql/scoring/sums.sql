@@ -35,7 +35,11 @@ learned_terms AS (
 ),
 
 complete_sums AS (
-    SELECT user_key, song_key, sum(weight * similarity) AS at_least, at_least AS at_most
+    SELECT
+        user_key,
+        song_key,
+        {{ store }}.added(weight * similarity, {{ is_plain }}) AS at_least,
+        at_least AS at_most
     FROM query_table(CASE
         WHEN {{ option.is_ease }} THEN 'learned_terms'
         WHEN indexed THEN 'listed_terms'

@@ -95,3 +95,11 @@ def test_fallback_is_marked_and_serves_only_unknown_users(by_hand):
 def test_info(by_hand):
     counts = {"users": "6", "songs": "6", "listens": "12", "plays": "19", "songs_with_title": "5"}
     assert dict(tuples(by_hand.info())).items() >= counts.items()
+
+
+def test_a_sum_of_jaccards_does_not_depend_on_the_order_of_its_terms(by_hand):
+    [schema] = by_hand.sql("SELECT state ->> 'schema' AS name FROM songrec_store")["name"]
+    query = f"SELECT {schema}.added(term, true) AS total FROM unnest(?::DOUBLE[]) AS terms (term)"
+    terms = [0.1, 0.2, 0.3]  # As floats, these add up to 0.6 one way and to more the other.
+    [forwards], [backwards] = (by_hand.sql(query, [t])["total"] for t in (terms, terms[::-1]))
+    assert forwards == backwards
