@@ -1,6 +1,6 @@
 """Tunes songrec-sql and its peers on one file, and scores the winners with one evaluator.
 
-    python -m benchmarks.accuracy TRIPLETS [--budget SECONDS] [--seed N]
+    python -m benchmarks.accuracy TRIPLETS [--metadata FILE] [--budget SECONDS] [--splits N]
 
 A fifth of each user's songs is the test. Each library tunes on the rest alone, for the same time.
 """
@@ -10,8 +10,9 @@ from __future__ import annotations
 import argparse
 import itertools
 import random
-import sys
 import time
+import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -147,38 +148,69 @@ def our_lists(judge: Judge, model: Model, users: int) -> np.ndarray:
     return lists
 
 
+def tune_ours(
+    training: pd.DataFrame,
+    test: pd.DataFrame,
+    artists: pd.DataFrame | None,
+    users: int,
+    **how: float,
+) -> tuple:
+    with Recommender.from_frame(training, "user", "song", "plays", artists) as recommender:
+        # The test rows are named only so that tune sets no others aside.
+        board = recommender.tune(test, at=AT, **how)
+        with recommender._judging(test, {"at": AT}) as judge:
+            lists = our_lists(judge, Model.chosen(board.iloc[0].dropna()), users)
+    return f"{board['model'][0]} ({len(board) - 1} trials)", lists
+
+
+def contestants(listens: pd.DataFrame, artists: pd.DataFrame, budget: float, seed: int) -> Iterator:
+    """The name, the chosen model and each user's NDCG, for one split."""
+    shape = (listens["user"].max() + 1, listens["song"].max() + 1)
+    training, test = hide(listens, seed)
+    heard, hidden = matrix(training, shape).sign(), matrix(test, shape)
+    nothing = Matrix((shape[1], shape[1]), dtype="f4")
+    jaccard = (heard.T @ heard).tocoo()
+    listeners = heard.getnnz(0)
+    jaccard.data /= listeners[jaccard.row] + listeners[jaccard.col] - jaccard.data
+    for name, similarity in (("popularity", nothing), ("jaccard", jaccard.tocsr())):
+        yield name, "", ndcg(best_unheard(by_similarity(heard, similarity), heard), hidden)
+    for name in PEERS:
+        described, lists = tune_peer(name, training, shape, budget, seed)
+        yield name, described, ndcg(lists, hidden)
+    for name, metadata in (("ours", None), ("ours, artists", artists))[: 1 + bool(len(artists))]:
+        described, lists = tune_ours(
+            training, test, metadata, shape[0], time_budget=budget, seed=seed
+        )
+        yield name, described, ndcg(lists, hidden)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("triplets")
+    parser.add_argument("--metadata", help="adds a run of songrec-sql that knows the artists")
     parser.add_argument("--budget", type=float, default=40, help="seconds for each library")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--splits", type=int, default=3)
     arguments = parser.parse_args()
-    budget, seed = arguments.budget, arguments.seed
-    with Recommender.from_files(arguments.triplets) as whole:
-        plays = whole.sql("FROM plays ORDER BY user_id, song_id")
+    warnings.filterwarnings("ignore", module="implicit")
+    with Recommender.from_files(arguments.triplets, arguments.metadata) as whole:
+        plays = whole.sql("FROM plays JOIN songs USING (song_id) ORDER BY user_id, song_id")
     listens = pd.DataFrame(
         {"user": plays["user_id"].factorize()[0], "song": plays["song_id"].factorize()[0]}
     ).assign(plays=plays["play_count"])
-    shape = (listens["user"].max() + 1, listens["song"].max() + 1)
-    training, test = hide(listens, seed)
-    hidden = matrix(test, shape)
+    artists = plays[["artist"]].assign(song_id=listens["song"]).dropna().drop_duplicates()
 
-    with Recommender.from_frame(training, "user", "song", "plays") as recommender:
-        # The test rows are named only so that tune sets no others aside.
-        board = recommender.tune(test, at=AT, time_budget=budget, seed=seed)
-        print(board[["model", "users", "ndcg"]].to_string(), file=sys.stderr)
-        winner = Model.chosen(board.iloc[0].dropna())
-        with recommender._judging(test, {"at": AT}) as judge:
-            ours = ndcg(our_lists(judge, winner, shape[0]), hidden)
-            print(f"popularity  {judge.popularity()['ndcg']:.4f}")
-            print(f"jaccard     {judge.judge(Model())['ndcg']:.4f}")
-    print(f"songrec-sql {ours.mean():.4f}  {board['model'][0]} ({len(board) - 1} trials)")
-    for name in PEERS:
-        described, lists = tune_peer(name, training, shape, budget, seed)
-        theirs = ndcg(lists, hidden)
-        lead = (ours - theirs) / theirs.mean()
+    splits = defaultdict(list)
+    for seed in range(1, arguments.splits + 1):
+        for name, described, scores in contestants(listens, artists, arguments.budget, seed):
+            print(f"split {seed}  {name:13} {scores.mean():.4f}  {described}", flush=True)
+            splits[name].append(scores)
+    # Every split tests the same users, so the margin is over each user's mean.
+    means = {name: np.mean(scores, 0) for name, scores in splits.items()}
+    best_peer = max(PEERS, key=lambda name: means[name].mean())
+    for name, scores in means.items():
+        lead = (scores - means[best_peer]) / means[best_peer].mean()
         margin = 1.96 * lead.std(ddof=1) / np.sqrt(len(lead))
-        print(f"{name:11} {theirs.mean():.4f}  {described}; lead {lead.mean():+.1%} ± {margin:.1%}")
+        print(f"mean     {name:13} {scores.mean():.4f}  {lead.mean():+.1%} ± {margin:.1%}")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from numbers import Integral
 from typing import Any
 
 from songrec_sql.errors import OptionError
-from songrec_sql.settings import MAX_RESULTS, Model, check_count
+from songrec_sql.settings import MAX_RESULTS, Model, check_count, refuse_options
 from songrec_sql.store.state import State
 from songrec_sql.store.store import Store
 from songrec_sql.templates import literal
@@ -58,9 +58,7 @@ def arguments(
     store: Store, extras: Mapping[str, object], options: Mapping[str, Any], known: type | None
 ) -> dict[str, Any]:
     """The named arguments of the call, checked. `known` is the TypedDict of the options."""
-    for name in options:
-        if known is None or name not in known.__annotations__:
-            raise OptionError(f"There is no option {name!r} here.")
+    refuse_options(options.keys() - (known.__annotations__ if known else ()))
     given = {k: v for k, v in {**extras, **options}.items() if v is not None and v is not False}
     for name in COUNTS.keys() & {*given, *extras}:
         check_count(name, {**extras, **options}[name], COUNTS[name])
@@ -69,7 +67,8 @@ def arguments(
         if unknown := store.unknown(LISTS[name], given[name]):
             log.warning(f"These {LISTS[name]} are not in the data: {some(unknown)}.")
     if known and "measure" in known.__annotations__:
-        _announce_model(store, given)
+        _learn_if_direct(store, store.state.model_for(given))
+        _announce_model(store.state, given)
     return given
 
 
@@ -79,31 +78,24 @@ def query(macro: str, values: Iterable[object], arguments: Mapping[str, object])
     return f"FROM {macro}({', '.join([*map(literal, values), *named])})"
 
 
-def _announce_model(store: Store, given: Mapping[str, Any]) -> None:
-    """Says when the answer will not be the definition's."""
-    state = store.state
-    asked = state.model_in(given)
-    model = asked or state.default_model or Model()
-    if asked is None and state.default_model:
-        log.info(f"Using the store's saved model: {model}. --measure jaccard sets it aside.")
-    if model.measure == "ease" and not state.lasting:
-        state = _with_weights(store, model.unweighted())
-    built, description = (
-        (state.weights, state.describe_weights())
-        if model.measure == "ease"
-        else (state.index if given.get("indexed") else None, state.describe_index())
-    )
-    if built and built.model == model.unweighted():
-        stale = state.listens_since(built) > 0
-        advice = " Run songrec index to bring it up to date." if stale else ""
-        kind = "Learned model" if model.measure == "ease" else "Approximate answer"
-        log.log(logging.WARNING if stale else logging.INFO, f"{kind}: {description}.{advice}")
-
-
-def _with_weights(store: Store, model: Model) -> State:
+def _learn_if_direct(store: Store, model: Model) -> None:
     """Files read directly have no earlier step in which EASE could have been learned."""
-    if not (store.state.weights and store.state.weights.model == model):
+    if model.measure == "ease" and not (store.state.lasting or store.state.built_for(model)):
         from songrec_sql.learning import ease
 
-        ease.learn(store, model, None)
-    return store.state
+        ease.learn(store, model.built_part(), None)
+
+
+def _announce_model(state: State, given: Mapping[str, Any]) -> None:
+    """Says when the answer will not be the definition's."""
+    model = state.model_for(given)
+    if state.default_model and state.model_in(given) is None:
+        log.info(f"Using the store's saved model: {model}. --measure jaccard sets it aside.")
+    is_learned = model.measure == "ease"
+    if (is_learned or given.get("indexed")) and (built := state.built_for(model)):
+        kind = "Learned model" if is_learned else "Approximate answer"
+        notice = f"{kind}: {state.describe(model, indexed=True)}."
+        if state.listens_since(built):
+            log.warning(f"{notice} Run songrec index to bring it up to date.")
+        else:
+            log.info(notice)

@@ -72,6 +72,10 @@ class Engine:
         amount, unit = limit.split()
         return int(float(amount) * BYTES_IN[unit])
 
+    def threads(self) -> int:
+        [(threads,)] = self.rows("SELECT current_setting('threads')")
+        return int(threads)
+
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         return self.connection.execute(query).fetchall()
 

@@ -23,6 +23,7 @@ from songrec_sql.settings import (
     Resources,
     StrPath,
     Subset,
+    refuse_options,
     take_options,
 )
 from songrec_sql.store import files
@@ -132,12 +133,9 @@ class Recommender(Questions["pd.DataFrame"], Evaluating):
 
         remaining: dict[str, Any] = dict(options)
         batch = _batch(triplets, metadata, remaining, force=force)
-        if remaining or not (batch.listens or batch.paths() or batch.metadata):
-            raise OptionError(
-                f"There is no option {min(remaining)!r} here."
-                if remaining
-                else "Give listens, metadata or mismatches to add."
-            )
+        refuse_options(remaining)
+        if not (batch.listens or batch.paths() or batch.metadata):
+            raise OptionError("Give listens, metadata or mismatches to add.")
         with self._session.writing(files.editing) as store:
             self._session.source_paths += batch.paths()
             writes.add(store, batch)
@@ -174,7 +172,7 @@ class Recommender(Questions["pd.DataFrame"], Evaluating):
         with self._session.writing(files.rewriting) as store:
             model, saved = store.state.model_in(options), store.state.default_model or Model()
             share_weights = model and model.measure == saved.measure == "ease"
-            if model and share_weights and not save and model.unweighted() != saved.unweighted():
+            if model and share_weights and not save and model.built_part() != saved.built_part():
                 raise OptionError(
                     f"The saved model, {saved}, needs the weights that this would replace. "
                     "To change the saved model too, add --save."

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from numbers import Real
 from os import PathLike
@@ -17,21 +17,25 @@ Group = TypeVar("Group")
 MAX_RESULTS = 100_000
 MAX_NEIGHBOURS = 10_000
 
-# The settings that each measure takes, with their defaults.
+# Each measure's own settings, with their defaults.
 MEASURES: dict[str, dict[str, float]] = {
     "jaccard": {"shrink": 0, "power": 1},
     "cosine": {"shrink": 0, "power": 1},
     "asymmetric": {"shrink": 0, "alpha": 0.15, "power": 1},
     "tversky": {"shrink": 0, "alpha": 0.5, "beta": 0.5, "power": 1},
     "rp3beta": {"shrink": 0, "alpha": 1, "beta": 0.5, "power": 1},
-    "ease": {"regularization": 200},
+    "ease": {"regularization": 200, "alpha": 0, "beta": 0, "confidence": 0},
 }
+# Every measure takes these, and no index or weight depends on them.
+COMMON_SETTINGS: dict[str, float] = {"artist_boost": 0}
 SETTING_RANGES: dict[str, tuple[float, float]] = {
     "shrink": (0, 1_000_000),
     "alpha": (0, 2),
     "beta": (0, 2),
     "power": (0.1, 10),
     "regularization": (0.001, 1_000_000_000),
+    "confidence": (0, 10),
+    "artist_boost": (0, 1_000),
 }
 WEIGHTINGS = ("none", "log", "plays")
 
@@ -44,12 +48,17 @@ def check_count(name: str, value: object, most: float = math.inf) -> None:
         raise OptionError(f"{name} must be {wanted}, not {value}.")
 
 
+def refuse_options(unknown: Collection[str]) -> None:
+    if unknown:
+        raise OptionError(f"There is no option {min(unknown)!r} here.")
+
+
 def take_options(kind: type[Group], options: dict[str, Any], *, last: bool = False) -> Group:
     """Moves the fields of a dataclass out of `options`. After the `last`, none may remain."""
     names = kind.__annotations__.keys() & options.keys()
     taken = kind(**{name: options.pop(name) for name in names})
-    if last and options:
-        raise OptionError(f"There is no option {min(options)!r} here.")
+    if last:
+        refuse_options(options)
     return taken
 
 
@@ -95,13 +104,15 @@ class Model:
     beta: float | None = None
     power: float | None = None
     regularization: float | None = None
+    confidence: float | None = None
+    artist_boost: float | None = None
     weighting: str = "none"
 
     def __post_init__(self) -> None:
         for name, choices in (("measure", MEASURES), ("weighting", WEIGHTINGS)):
             if getattr(self, name) not in choices:
                 raise OptionError(f"{name} must be one of {', '.join(choices)}.")
-        defaults = MEASURES[self.measure]
+        defaults = MEASURES[self.measure] | COMMON_SETTINGS
         for name, (low, high) in SETTING_RANGES.items():
             value = getattr(self, name)
             if value is not None and name not in defaults:
@@ -123,16 +134,16 @@ class Model:
         """The keyword options, and macro arguments, that ask for this model."""
         return {name: value for name, value in asdict(self).items() if value is not None}
 
-    def unweighted(self) -> Model:
-        """The part that decides how similar two songs are, and so what an index holds."""
-        return replace(self, weighting="none")
+    def built_part(self) -> Model:
+        """The part that decides what an index or learned weights hold."""
+        return replace(self, artist_boost=None, weighting="none")
 
     def flags(self) -> str:
         """The command line's options for this model."""
-        return "--measure " + str(self).replace(" ", " --").replace("=", " ")
+        return "--measure " + str(self).replace(" ", " --").replace("=", " ").replace("_", "-")
 
     def __str__(self) -> str:
-        defaults = MEASURES[self.measure]
+        defaults = MEASURES[self.measure] | COMMON_SETTINGS
         changed = [
             f"{name}={getattr(self, name):g}"
             for name, default in defaults.items()
@@ -171,6 +182,8 @@ class ModelOptions(TypedDict, total=False):
     beta: float | None
     power: float | None
     regularization: float | None
+    confidence: float | None
+    artist_boost: float | None
     weighting: str | None
 
 

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict, namedtuple
 from fractions import Fraction
 
 Track = namedtuple("Track", "title artist release year", defaults=(None,) * 4)
-MODEL_OPTIONS = ("measure", "shrink", "alpha", "beta", "power")
+MODEL_OPTIONS = ("measure", "shrink", "alpha", "beta", "power", "artist_boost")
 
 
 def comparable(value):
@@ -51,7 +51,19 @@ class Reference:
             size = len(ours) ** alpha * len(theirs) ** beta
         return (overlap / (size + shrink)) ** power
 
-    def similarities(self, heard, indexed=False, **model):
+    def similarities(self, heard, artist_boost=0, **model):
+        values, artist = self.measured(heard, **model), self.tracks[heard].artist
+        if artist and artist_boost:
+            values = dict(values)
+            theirs = {
+                s: len(self.listeners[s]) for s in self.songs if self.tracks[s].artist == artist
+            }
+            for song, listeners in theirs.items():
+                boost = artist_boost * math.sqrt(listeners / sum(theirs.values()))
+                values[song] = values.get(song, 0) + boost
+        return values
+
+    def measured(self, heard, indexed=False, **model):
         """The song's non-zero similarities, its own among them, or those that an index keeps."""
         key = (heard, indexed, *model.items())
         if key not in self._similarities:

@@ -61,13 +61,14 @@ def _plan(
     store: Store, folder: Path, users: Sequence[str] | None, arguments: Mapping[str, Any]
 ) -> list[Block]:
     state = store.state
-    model = state.model_in(arguments) or state.default_model or Model()
+    model = state.model_for(arguments)
     listed = state.weights if model.measure == "ease" else arguments.get("indexed") and state.index
     ranges = store.run(
         "bulk/user_blocks",
         user_ids=users,
         n=arguments["n"],
         is_plain=model == Model(),
+        is_boosted=bool(model.artist_boost),
         listed_terms=listed and listed.k,
         terms_per_block=min(MOST_TERMS_PER_BLOCK, store.engine.memory_bytes() // BYTES_PER_TERM),
     )

@@ -47,23 +47,19 @@ def update(
     if k is not None:
         check_count("k", k, MAX_NEIGHBOURS)
     index, weights, saved = store.state.index, store.state.weights, store.state.default_model
-    if model and model.measure == "ease":
-        if scheduler:
-            raise OptionError("EASE is solved on one machine, so --scheduler does not apply.")
-        _learn(store, model.unweighted(), k)
-        return
-    if model or k or index or not weights:
+    is_learned = model is not None and model.measure == "ease"
+    if is_learned and scheduler:
+        raise OptionError("EASE is solved on one machine, so --scheduler does not apply.")
+    if not is_learned and (model or k or index or not weights):
         usual = index.model if index else saved if saved and saved.measure != "ease" else Model()
         size = k or (index.k if index else DEFAULT_NEIGHBOURS)
-        _index(store, path, (model or usual).unweighted(), size, scheduler)
+        _index(store, path, (model or usual).built_part(), size, scheduler)
     if weights and not model:
-        _learn(store, weights.model, weights.k)
+        model, k = weights.model, weights.k
+    if model and model.measure == "ease":
+        from songrec_sql.learning import ease  # Only this needs SciPy.
 
-
-def _learn(store: Store, model: Model, k: int | None) -> None:
-    from songrec_sql.learning import ease  # Only this needs SciPy.
-
-    ease.learn(store, model, k)
+        ease.learn(store, model.built_part(), k)
 
 
 def make_default(store: Store, model: Model) -> None:

@@ -55,6 +55,7 @@ def forget(users: tuple[str, ...], **options: Any) -> None:
 @option("-k", type=click.IntRange(1, MAX_NEIGHBOURS), help="Neighbours per song.  [default: 100]")
 @option("--save", is_flag=True, help="Make this model the store's default.")
 @shared.measure
+@shared.weighting
 @shared.scheduler
 @shared.db(required=True)
 @shared.resources

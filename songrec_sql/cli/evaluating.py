@@ -61,6 +61,7 @@ def evaluate(**options: Any) -> None:
         help="What to make highest.")  # fmt: skip
 @option("--measure", "measures", type=click.Choice(list(MEASURES)), multiple=True,
         help="Search only this measure. Repeatable.")  # fmt: skip
+@option("--listens-only", is_flag=True, help="Try no artist boost.")
 @option("--save", is_flag=True, help="Make the best model the store's default.")
 @option("--plot", type=FILE, help="Draw accuracy against coverage in this PNG, SVG or PDF.")
 @splitting

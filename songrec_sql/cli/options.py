@@ -127,10 +127,12 @@ filters = group(
 measure = group(
     option("--measure", type=click.Choice(list(MEASURES)), help="[default: saved, else jaccard]"),
     option("--shrink", type=float, help="Added to the measure's denominator."),
-    option("--alpha", type=float, help="For asymmetric, tversky and rp3beta."),
-    option("--beta", type=float, help="For tversky and rp3beta."),
+    option("--alpha", type=float, help="For asymmetric, tversky, rp3beta and ease."),
+    option("--beta", type=float, help="For tversky, rp3beta and ease."),
     option("--power", type=float, help="Raises each similarity to this before the mean."),
     option("--regularization", type=float, help="For ease."),
+    option("--confidence", type=float, help="For ease: how much it learns from play counts."),
+    option("--artist-boost", type=float, help="Adds to the similarity of one artist's songs."),
 )
 weighting = option("--weighting", type=click.Choice(WEIGHTINGS), help="Of heard songs, by plays.")
 indexed = option("--indexed", is_flag=True, help="Approximate: score from the index alone.")

@@ -60,15 +60,12 @@ class Evaluating:
         indexed = bool(remaining.pop("indexed", False))
         with self._session.reading() as store:
             state = store.state
-        asked = state.model_in({name: remaining.pop(name, None) for name in asdict(Model())})
-        model = asked or state.default_model or Model()
-        is_learned = model.measure == "ease"
-        built = state.weights if is_learned else state.index
+        model = state.model_for({name: remaining.pop(name, None) for name in asdict(Model())})
         if k is not None:
             check_count("k", k, MAX_NEIGHBOURS)
-            if not (indexed or is_learned):
+            if not (indexed or model.measure == "ease"):
                 raise OptionError("k goes with indexed, or with the measure ease.")
-        elif built and built.model == model.unweighted():
+        elif built := state.built_for(model):
             k = built.k
         with self._judging(test, remaining) as judge:
             return pd.DataFrame([judge.judge(model, indexed=indexed, k=k), judge.popularity()])
@@ -80,6 +77,7 @@ class Evaluating:
         time_budget: float = DEFAULT_BUDGET,
         metric: str = "ndcg",
         measures: str | Iterable[str] | None = None,
+        listens_only: bool = False,
         save: bool = False,
         plot: StrPath | None = None,
         **options: Unpack[SplitOptions],
@@ -87,13 +85,15 @@ class Evaluating:
         """A leaderboard of the models tried in `time_budget` seconds, and of popularity.
 
         The listens that `evaluate` would hide, given the same options, take no part. With `save`,
-        the best model becomes the store's default.
+        the best model becomes the store's default. `listens_only` tries no artist boost.
         """
         import pandas as pd
 
         from songrec_sql.evaluation import plot as plotting
         from songrec_sql.evaluation.search import search
 
+        if "measure" in options:
+            raise OptionError("tune takes the measures to search as measures=.")
         wanted = calls.texts(measures or list(MEASURES))
         if not set(wanted) <= MEASURES.keys():
             raise OptionError(f"measures must be among {', '.join(MEASURES)}.")
@@ -107,7 +107,7 @@ class Evaluating:
         with self._session.reading() as store:
             saved = store.state.default_model
         with self._judging(test, dict(options), validating=True) as judge:
-            results = search(judge, wanted, metric, time_budget)
+            results = search(judge, wanted, metric, time_budget, listens_only=listens_only)
             if save and saved and saved not in results:
                 # A short search must not replace a better model.
                 results[saved] = judge.judge(saved)
@@ -138,8 +138,8 @@ class Evaluating:
 
         path = self._session.path
         with self._session.writing(files.rewriting) as store:
-            index = store.state.index
-            if model.measure == "ease" or (index and index.model != model.unweighted()):
+            state = store.state
+            if model.measure == "ease" or (state.index and not state.built_for(model)):
                 indexing.update(store, path, model, None, None)
             indexing.make_default(store, model)
         indexing.discard_parts(path)

@@ -41,6 +41,16 @@ class Judge:
         [(pairs, terms)] = self.store.run("evaluation/work", users=self.users)
         return pairs, terms
 
+    def artist_terms(self) -> int:
+        """How many terms an artist boost adds."""
+        [(terms,)] = self.store.run("evaluation/artist_work", users=self.users)
+        return int(terms)
+
+    def typical_similarity(self) -> float | None:
+        """The scale of the similarities of the model judged last, if it has any."""
+        [(similarity,)] = self.store.run("evaluation/typical_similarity", users=self.users)
+        return similarity and float(similarity)
+
     def room_for_pairs(self) -> int:
         return self.store.engine.memory_bytes() // BYTES_PER_PAIR
 
@@ -71,9 +81,10 @@ class Judge:
 
     def _rank_listed(self, model: Model, source: str, k: int) -> None:
         everyone = range(self.users)
-        if self._loaded != (key := (model.unweighted(), everyone, k)):
+        if self._loaded != (key := (model.built_part(), everyone, k)):
             if source == "weights":
-                ease.solve(self.store, model, k)
+                [(heard,)] = self.store.run("evaluation/heard_songs", users=self.users)
+                ease.solve(self.store, model, k, heard)
             else:
                 self._index(model, k)
             self._load(key, source=source, k=k)
@@ -101,7 +112,7 @@ class Judge:
                         alphas=self._alphas,
                     )
                     self._counted = (group, self._alphas)
-                if self._loaded != (key := (model.unweighted(), group)):
+                if self._loaded != (key := (model.built_part(), group)):
                     self._load(key, source="counts", model=model, alphas=self._alphas)
                 self._rank(model, group, terms / self.users, advance)
 
@@ -122,6 +133,8 @@ class Judge:
 
     def _rank(self, model: Model, askers: range, terms_each: float, advance: Advance) -> None:
         engine, song_keys = self.store.engine, self.store.state.sizes.song_keys
+        if model.artist_boost:
+            terms_each += self.artist_terms() / self.users
         is_dense = terms_each > song_keys / 2
         sums = min(MOST_SUMS_PER_BLOCK, engine.memory_bytes() // BYTES_PER_SUM)
         sums_each = (song_keys if is_dense else terms_each) + self.protocol.at
@@ -130,7 +143,7 @@ class Judge:
             with engine.tuned(JOINS_AS_WRITTEN):
                 self.store.run(
                     "evaluation/lists",
-                    first=block[0], last=block[-1], n=self.protocol.at, weighting=model.weighting,
+                    first=block[0], last=block[-1], n=self.protocol.at, model=model,
                     is_plain=model == Model(), is_dense=is_dense and song_keys <= sums,
                 )  # fmt: skip
             advance(len(block))

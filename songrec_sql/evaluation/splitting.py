@@ -59,6 +59,7 @@ def _prepare(engine: Engine, split: Split, reading: inputs.ReadOptions, validati
     inputs.stage_mismatches(engine.connection, None)
     users = 0
     if take_in(store, f"{stage}_training"):
+        store.run("evaluation/artists", folder=engine.scratch())
         store.save()
         [(users,)] = store.run("evaluation/askers", stage=stage, protocol=protocol)
     if not users:

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from songrec_sql.settings import Model
+from songrec_sql.settings import MEASURES, Model
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # Past this, so few users' pair counts fit in memory together that they have little to share.
 MOST_LISTENS_TO_SHARE = 5_000_000
 
@@ -62,10 +62,20 @@ class State:
     def model_in(self, options: Mapping[str, Any]) -> Model | None:
         """The model that these options name, if any. On file, plain "ease" means its weights."""
         model = Model.chosen(options)
-        is_plain_ease = model and model.measure == "ease" and options.get("regularization") is None
-        if model and is_plain_ease and self.weights and self.lasting:
-            return replace(self.weights.model, weighting=model.weighting)
+        has_settings = any(options.get(name) is not None for name in MEASURES["ease"])
+        if model and model.measure == "ease" and not has_settings and self.weights and self.lasting:
+            learned = {name: getattr(self.weights.model, name) for name in MEASURES["ease"]}
+            return replace(model, **learned)
         return model
+
+    def model_for(self, options: Mapping[str, Any]) -> Model:
+        """The model that scores a call with these options."""
+        return self.model_in(options) or self.default_model or Model()
+
+    def built_for(self, model: Model) -> Built | None:
+        """The index or the weights of this model, if the store has them."""
+        built = self.weights if model.measure == "ease" else self.index
+        return built if built and built.model == model.built_part() else None
 
     def listens_since(self, built: Built) -> int:
         return self.sizes.listens - built.listens
@@ -81,17 +91,21 @@ class State:
         """Whether a block of users is scored faster by bounds than by sharing all pair counts."""
         return self.sizes.listens > MOST_LISTENS_TO_SHARE
 
+    def describe(self, model: Model, *, indexed: bool = False) -> str:
+        """The model's name and, if it is answered from a table, what to know about that."""
+        built = self.built_for(model)
+        if built and model.measure == "ease":
+            stale = self._staleness(built)
+            return f"{model}{stale}{stale and '; Jaccard where no heard song is known'}"
+        if built and indexed:
+            return f"{model}, from {built.k} neighbours{self._staleness(built)}"
+        return str(model)
+
     def describe_index(self) -> str | None:
-        index = self.index
-        return (
-            f"{index.model}, from {index.k} neighbours{self._staleness(index)}" if index else None
-        )
+        return self.describe(self.index.model, indexed=True) if self.index else None
 
     def describe_weights(self) -> str | None:
-        if not self.weights:
-            return None
-        stale = self._staleness(self.weights)
-        return f"{self.weights.model}{stale}{stale and '; Jaccard where no heard song is known'}"
+        return self.describe(self.weights.model) if self.weights else None
 
     def _staleness(self, built: Built) -> str:
         missing = self.listens_since(built)

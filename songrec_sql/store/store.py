@@ -44,7 +44,7 @@ class Store:
             "format_version": FORMAT_VERSION,
             "measures": settings.MEASURES,
             "measures_taking": {
-                name: [measure for measure, taken in settings.MEASURES.items() if name in taken]
+                name: [measure for measure, own in settings.MEASURES.items() if name in own]
                 for name in settings.SETTING_RANGES
             },
             "setting_ranges": settings.SETTING_RANGES,

@@ -5,15 +5,19 @@
 {% for name, (low, high) in setting_ranges.items() %}
 {% set takers = measures_taking[name] %}
     WHEN {{ name }} NOT BETWEEN {{ low }} AND {{ high }}
+{% if takers %}
         OR {{ name }} IS NOT NULL AND coalesce(measure, 'jaccard') NOT IN {{ takers | literal }}
-        THEN error('Bad option: {{ name }} is from {{ low }} to {{ high }}, '
-            || 'and applies only to {{ takers | join(", ") }}.')
+{% endif %}
+        THEN error('Bad option: {{ name }} is from {{ low }} to {{ high }}'
+            || '{{ ", and applies only to " ~ takers | join(", ") if takers }}.')
 {% endfor %}
     WHEN {{ option.is_ease }}
-        AND NOT {{ option.is_model(state.weights.model) if state.weights else "false" }}
 {% if state.weights %}
-        THEN error('Not built: the store has the EASE weights of another regularization. '
-            || 'Leave it out to use them, or run songrec index with it.')
+        -- A call that gives none of EASE's settings means the store's weights.
+        AND concat({{ measures.ease | join(", ") }}) <> ''
+        AND NOT {{ option.is_model(state.weights.model) }}
+        THEN error('Not built: the store has the weights of {{ state.weights.model.flags() }}. '
+            || 'Leave out the settings to use them, or run songrec index with yours.')
 {% else %}
         THEN error('Not built: the store has no EASE weights. Run: songrec index --measure ease')
 {% endif %}

@@ -6,7 +6,7 @@ WITH
 {% include "scoring/one_user.sql" %}
 
 
-{% for relation in ("user_plays", "heard", "listed_pairs") %}
+{% for relation in ("user_plays", "heard", "listed_pairs", "artist_terms") %}
 {% include "scoring/" ~ relation ~ ".sql" %}
 
 
@@ -28,9 +28,7 @@ answer AS (
         artist,
         heard.listeners AS heard_listeners,
         explained.listeners AS song_listeners,
-        -- An index does not say how many listeners a pair outside it shares.
-        coalesce(shared_listeners, CASE WHEN indexed OR {{ option.is_ease }} THEN NULL ELSE 0 END)
-            AS shared_listeners,
+        coalesce(shared_listeners, {{ option.unlisted_pair_shares }}) AS shared_listeners,
         coalesce(similarity, 0) AS similarity,
         coalesce(share, 0) AS share,
         {{ option.model_name }} AS model

@@ -10,5 +10,5 @@ FROM (VALUES
     ('default_model', {{ (state.default_model or "jaccard") | string | literal }}),
     ('index', {{ (state.describe_index() or "none") | literal }}),
     ('weights', {{ (state.describe_weights() or "none") | literal }}),
-    ('format_version', '{{ format_version }}')
+    ('format_version', (SELECT format_version FROM songrec_store)::VARCHAR)
 ) AS facts (name, value);

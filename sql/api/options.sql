@@ -10,7 +10,8 @@
 
 {% set model_parameters -%}
     measure := NULL, shrink := NULL, alpha := NULL, beta := NULL, power := NULL,
-    regularization := NULL, weighting := NULL, indexed := false
+    regularization := NULL, confidence := NULL, artist_boost := NULL, weighting := NULL,
+    indexed := false
 {%- endset %}
 
 {% set allows_all_songs -%}
@@ -44,9 +45,14 @@ CASE WHEN {{ uses_saved }} THEN {{ state.default_model[name] | literal }} ELSE {
     )
 {%- endmacro %}
 
+{% set artist_boost = "coalesce(" ~ given("artist_boost") ~ ", 0)" %}
+{% set is_boosted = artist_boost ~ " > 0" %}
 {% set is_jaccard = "(" ~ measure ~ " = 'jaccard' AND coalesce(" ~ given("shrink")
-    ~ ", 0) = 0 AND coalesce(" ~ given("power") ~ ", 1) = 1)" %}
+    ~ ", 0) = 0 AND coalesce(" ~ given("power") ~ ", 1) = 1 AND NOT " ~ is_boosted ~ ")" %}
 {% set is_ease = measure ~ " = 'ease'" %}
+
+{# An index does not say how many listeners a pair outside it shares. #}
+{% set unlisted_pair_shares = "CASE WHEN indexed OR " ~ is_ease ~ " THEN NULL ELSE 0 END" %}
 
 {% macro similarity(overlap, heard, candidate) -%}
 {{ store }}.raised(
@@ -66,8 +72,11 @@ CASE WHEN {{ measure }} = 'rp3beta' THEN sum({{ weight }}) ELSE count(*) END
 {% set names_model = "(indexed OR " ~ is_ease ~ " OR " ~ uses_saved ~ ")" %}
 {% set model_name -%}
 CASE
-        WHEN indexed AND NOT {{ is_ease }} THEN {{ (state.describe_index() or "") | literal }}
+{% if state.default_model %}
+        WHEN {{ uses_saved }} AND indexed THEN {{ state.describe(state.default_model, indexed=true) | literal }}
+        WHEN {{ uses_saved }} THEN {{ state.describe(state.default_model) | literal }}
+{% endif %}
         WHEN {{ is_ease }} THEN {{ (state.describe_weights() or "") | literal }}
-        ELSE {{ (state.default_model or "") | string | literal }}
+        ELSE {{ (state.describe_index() or "") | literal }}
     END
 {%- endset %}

@@ -20,6 +20,14 @@ WITH song_terms AS (
 ),
 {% endif %}
 
+{% if is_boosted %}
+boosted_terms AS (
+    SELECT song_key, terms + count(artist_key) OVER (PARTITION BY artist_key) AS terms
+    FROM song_terms
+    JOIN {{ store }}.catalogue USING (song_key)
+),
+
+{% endif %}
 user_terms AS (
     -- Memory goes to a sum for each song, and to the pairs that no other user in the block shares.
     SELECT user_key, least(sum(terms), {{ state.sizes.songs }} + sum(terms) // 8) + {{ 10 * n }} AS terms
@@ -33,7 +41,7 @@ user_terms AS (
         )
 {% endif %}
     )
-    JOIN song_terms USING (song_key)
+    JOIN {{ "boosted_terms" if is_boosted else "song_terms" }} USING (song_key)
     GROUP BY user_key
 ),
 

@@ -5,5 +5,5 @@ COPY (
     JOIN {{ store }}.users USING (user_key)
 ) TO {{ (folder / "histories.parquet") | literal }} (FORMAT parquet, ROW_GROUP_SIZE 20480);
 
-COPY (SELECT song_key, song_id FROM {{ store }}.catalogue)
+COPY (SELECT song_key, song_id, artist_key FROM {{ store }}.catalogue)
 TO {{ (folder / "songs.parquet") | literal }} (FORMAT parquet);

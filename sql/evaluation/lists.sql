@@ -1,23 +1,35 @@
 {% set song_keys = state.sizes.song_keys %}
 -- The lists of askers `first` to `last`, as `recommend` ranks them: one row per asker and place.
 INSERT INTO test_lists
+-- Here an asker's key is the first of their slots, of which each song has one.
 WITH heard AS (
     SELECT
-        song_key AS heard_key,
-        (asker - {{ first }})::BIGINT * {{ song_keys }} AS first_slot,
-        {{ store }}.heard_weight(play_count, '{{ weighting }}') AS weight
+        (asker - {{ first }})::BIGINT * {{ song_keys }} AS user_key,
+        song_key,
+        {{ store }}.heard_weight(play_count, '{{ model.weighting }}') AS weight
     FROM known_plays
     WHERE asker BETWEEN {{ first }} AND {{ last }}
 ),
 
--- One row per asker and song with a term, under one number. The remainder changes nothing, but
--- shows the planner the range, so that it adds in an array where most slots are used.
+{% if model.artist_boost %}
+{% include "scoring/artist_terms.sql" %}
+
+
+{% endif %}
+terms AS (
+    SELECT user_key, pair_similarities.song_key, weight, similarity
+    FROM pair_similarities
+    JOIN heard ON heard.song_key = heard_key
+    {{ "UNION ALL FROM artist_terms" if model.artist_boost }}
+),
+
+-- One row per slot with a term. The remainder changes nothing, but shows the planner the range,
+-- so that it adds in an array where most slots are used.
 slot_sums AS MATERIALIZED (
     SELECT
-        (first_slot + song_key)::UINTEGER{{ " %% %d" % ((last - first + 1) * song_keys) if is_dense }} AS slot,
+        (user_key + song_key)::UINTEGER{{ " %% %d" % ((last - first + 1) * song_keys) if is_dense }} AS slot,
         sum(weight * similarity) AS total
-    FROM pair_similarities
-    JOIN heard USING (heard_key)
+    FROM terms
     GROUP BY slot
 ),
 

@@ -18,7 +18,7 @@ sums AS (
     GROUP BY song_key
 )
 
-SELECT song_key
+SELECT popularity_rank - 1 AS place
 FROM {{ store }}.song_counts
 LEFT JOIN sums USING (song_key)
 ORDER BY round(weight / pow(listeners, {{ exponent }}), 8) DESC NULLS LAST, popularity_rank

@@ -6,7 +6,8 @@
 {% set uses_deep_lists = is_bounded if state.has_deep_lists else "false" %}
 {% set rankable = "FROM scored UNION ALL FROM fillers" %}
 {% for relation in (
-    "heard", "allowed", "hidden", "listed_pairs", "sums", "contenders", "fillers", "ranked"
+    "heard", "allowed", "hidden", "listed_pairs", "artist_terms", "sums", "contenders", "fillers",
+    "ranked"
 ) %}
 {% include "scoring/" ~ relation ~ ".sql" %}
 

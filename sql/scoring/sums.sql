@@ -34,6 +34,17 @@ learned_terms AS (
     SELECT user_key, song_key, weight, similarity FROM listed_terms UNION ALL FROM counted_terms
 ),
 
+measured_terms AS NOT MATERIALIZED (
+    SELECT user_key, song_key, weight, similarity
+    FROM query_table(CASE
+        WHEN {{ option.is_ease }} THEN 'learned_terms'
+        WHEN indexed THEN 'listed_terms'
+        ELSE 'counted_terms'
+    END)
+),
+
+boosted_terms AS (FROM measured_terms UNION ALL FROM artist_terms),
+
 complete_sums AS (
     SELECT
         user_key,
@@ -41,9 +52,8 @@ complete_sums AS (
         {{ store }}.added(weight * similarity, {{ is_plain }}) AS at_least,
         at_least AS at_most
     FROM query_table(CASE
-        WHEN {{ option.is_ease }} THEN 'learned_terms'
-        WHEN indexed THEN 'listed_terms'
-        ELSE 'counted_terms'
+        WHEN {{ option.is_boosted }} THEN 'boosted_terms'
+        ELSE 'measured_terms'
     END)
     GROUP BY user_key, song_key
 ),

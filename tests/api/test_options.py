@@ -29,6 +29,8 @@ REFUSALS = [
     (ask("similar", "a", weighting="log"), OptionError, "weighting"),
     (ask("explain", "ann", "c", measure="cosine", alpha=1), OptionError, "alpha"),
     (ask("recommend_from", ["a"], shrink=-1), OptionError, "shrink"),
+    (ask("recommend", "ann", confidence=1), OptionError, "confidence"),
+    (ask("similar", "a", artist_boost=-1), OptionError, "artist.boost"),
     (ask("recommend", "ann", power=0), OptionError, "power"),
     (ask("recommend", "ann", min_year=2000, max_year=1999), OptionError, "year"),
     (ask("popular", max_per_artist=0), OptionError, "artist"),

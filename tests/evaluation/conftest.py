@@ -17,8 +17,14 @@ def listens():
 
 
 @pytest.fixture(scope="session")
-def recommender(listens):
-    with Recommender.from_frame(listens) as opened:
+def artists():
+    """Artists that cut across the clusters. Some songs have none."""
+    return pd.DataFrame([(f"s{s}", f"a{s // 5}") for s in range(42)], columns=["song_id", "artist"])
+
+
+@pytest.fixture(scope="session")
+def recommender(listens, artists):
+    with Recommender.from_frame(listens, metadata=artists) as opened:
         yield opened
 
 

@@ -16,7 +16,9 @@ MODELS = [
     Model("tversky", alpha=0.1, beta=1, shrink=2),
     Model("rp3beta", alpha=0.7, beta=0.2),
     Model("rp3beta", alpha=0.4),
+    Model("cosine", artist_boost=0.3, weighting="log"),
     Model("ease", regularization=3),
+    Model("ease", regularization=3, alpha=0.5, beta=0.2, confidence=1, artist_boost=0.1),
 ]
 
 
@@ -45,8 +47,8 @@ def judge(recommender):
 
 
 @pytest.fixture(scope="module")
-def trained(judge):
-    with Recommender.from_frame(frame(judge, "FROM test_training")) as opened:
+def trained(judge, artists):
+    with Recommender.from_frame(frame(judge, "FROM test_training"), metadata=artists) as opened:
         yield opened
 
 
@@ -66,6 +68,19 @@ def test_lists_from_few_neighbours_or_weights_equal_recommend(judge, trained, op
     judge.judge(model, indexed=True, k=3)
     trained.index(3, measure=model.measure)
     assert lists_of(judge) == served(trained, **options)
+
+
+@pytest.mark.parametrize("side", [20, 1000], ids=["in blocks", "exact"])
+def test_weights_learned_for_a_few_users_give_them_the_same_lists(judge, side, monkeypatch):
+    monkeypatch.setattr("songrec_sql.learning.solvers.LARGEST_SIDE", side)
+    model = Model("ease", regularization=side)
+    judge.judge(model)
+    everyone = lists_of(judge)
+    monkeypatch.setattr(judge, "users", 2)
+    judge.judge(model)
+    users = {user for user, _ in lists_of(judge)}
+    assert len(users) == 2
+    assert lists_of(judge) == [row for row in everyone if row[0] in users]
 
 
 def test_popularity_equals_popular(judge, trained):

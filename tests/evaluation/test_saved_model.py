@@ -2,7 +2,7 @@
 
 import pytest
 
-from songrec_sql import OptionError, Recommender, UnknownUserError
+from songrec_sql import OptionError, Recommender, StoreError, UnknownUserError
 from tests.interfaces import facts, songrec
 from tests.worlds import skewed
 
@@ -17,14 +17,16 @@ def music(tmp_path):
 
 
 def test_plain_ease_means_the_saved_weights_and_others_do_not_displace_them(music):
-    music.index(measure="ease", regularization=7, save=True)
+    music.index(measure="ease", regularization=7, beta=0.2, save=True)
     saved = music.recommend(USER)
     music.index(measure="ease")
     assert music.recommend(USER, measure="ease").equals(saved)
     assert music.sql("FROM recommend(?, measure := 'ease')", [USER]).equals(saved)
+    with pytest.raises(StoreError, match=r"--measure ease --regularization 7 --beta 0\.2"):
+        music.recommend(USER, measure="ease", regularization=7)
     with pytest.raises(OptionError, match="--save"):
         music.index(measure="ease", regularization=9)
-    assert facts(music)["default_model"] == "ease regularization=7"
+    assert facts(music)["default_model"] == "ease regularization=7 beta=0.2"
     music.index(measure="jaccard", save=True)
     assert "model" not in music.recommend(USER)
 

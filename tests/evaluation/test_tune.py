@@ -1,17 +1,27 @@
 import json
+import math
 from itertools import islice
 
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
 from songrec_sql import OptionError, Recommender
 from songrec_sql.cli import main
 from songrec_sql.evaluation import search
+from songrec_sql.evaluation.proposals import Proposals
 from songrec_sql.settings import MEASURES, Model
 
 
 def propose(monkeypatch, *models):
-    monkeypatch.setattr(search, "_proposals", lambda *_: models)
+    monkeypatch.setattr(Proposals, "__iter__", lambda _: iter(models))
+
+
+def climb(proposals, score, trials):
+    for model in islice(proposals, trials):
+        assert model not in proposals.scores
+        proposals.scores[model], proposals.typical_similarities[model] = score(model), 0.004
+    return proposals.best_first()[0]
 
 
 def test_the_search_climbs_to_a_planted_peak():
@@ -20,18 +30,52 @@ def test_the_search_climbs_to_a_planted_peak():
             return 1
         return 9 - abs(model.beta - 0.6) - abs(model.power - 1.5) + (model.weighting == "log")
 
-    scores = {}
-    for model in islice(search._proposals(scores, list(MEASURES), True), 30):
-        assert model not in scores
-        scores[model] = score(model)
-    assert {model.measure for model in scores} == set(MEASURES)
-    assert max(scores, key=scores.get) == Model(
-        "rp3beta", alpha=0.7, beta=0.6, power=1.5, weighting="log"
+    proposals = Proposals(list(MEASURES), mean_history=20, has_play_counts=True)
+    best = climb(proposals, score, 30)
+    assert best == Model("rp3beta", alpha=0.7, beta=0.6, power=1.5, weighting="log")
+    assert {model.measure for model in proposals.scores} == set(MEASURES)
+    assert not any(model.artist_boost for model in proposals.scores)
+
+
+def test_the_boost_starts_at_the_scale_of_the_best_model_and_climbs():
+    def score(model):
+        return 9 + (model.shrink == 10) - abs(math.log10((model.artist_boost or 1e-6) / 0.05))
+
+    proposals = Proposals(["cosine"], 20, False, lambda: len(proposals.scores) >= 3)
+    assert climb(proposals, score, 10) == Model("cosine", shrink=10, artist_boost=0.05)
+    assert [model.artist_boost for model in proposals.scores][:4] == [0, 0, 0, 0.005]
+
+
+@pytest.mark.parametrize("has_play_counts", [False, True])
+def test_ease_is_sized_to_the_histories_and_tries_play_counts_if_there_are_any(has_play_counts):
+    proposals = Proposals(["ease"], 75, has_play_counts)
+    climb(proposals, lambda _: 1, 100)
+    assert list(proposals.scores)[1].regularization == 400
+    assert any(model.confidence for model in proposals.scores) == has_play_counts
+
+
+def test_artists_are_used_where_they_tell_what_listens_do_not():
+    """Each user hears one artist, and no two songs share more than one listener."""
+    listens = pd.DataFrame(
+        [
+            (f"{a}-{u}", f"{a}-{(u + s) % 13}")
+            for a in range(9)
+            for u in range(4)
+            for s in (0, 1, 3, 9)
+        ],
+        columns=["user_id", "song_id"],
     )
+    artists = listens[["song_id"]].assign(artist=listens["song_id"].str[0])
+    with Recommender.from_frame(listens, metadata=artists) as music:
+        board = music.tune(measures="cosine", time_budget=600)
+        plain = music.tune(measures="cosine", time_budget=600, listens_only=True)
+    assert board["artist_boost"][0] > 0
+    assert board["ndcg"][0] > plain["ndcg"][0]
+    assert not plain["artist_boost"].any()
 
 
 def test_the_leaderboard_has_the_chosen_measure_the_default_and_popularity(recommender):
-    board = recommender.tune(measures="ease", metric="recall", time_budget=600)
+    board = recommender.tune(measures="ease", metric="recall", time_budget=600, listens_only=True)
     assert board["recall"].is_monotonic_decreasing
     assert list(board["rank"]) == list(range(1, len(board) + 1))
     assert set(board.query("measure != 'ease'")["model"]) == {"jaccard", "popularity"}
@@ -48,7 +92,9 @@ def test_users_are_sampled_to_fit_the_budget(recommender, monkeypatch):
     assert list(recommender.tune(time_budget=1e-9)["users"]) == [20, 20]
 
 
-@pytest.mark.parametrize("model", [Model("ease", regularization=30), Model(shrink=3)], ids=str)
+@pytest.mark.parametrize(
+    "model", [Model("ease", alpha=0.5, confidence=1), Model(shrink=3)], ids=str
+)
 def test_save_makes_the_winner_the_default(db, model, monkeypatch):
     propose(monkeypatch, model)
     result = CliRunner().invoke(main, ["tune", "--db", str(db), "--save", "--format", "json"])
@@ -76,6 +122,7 @@ def test_plot(recommender, tmp_path, monkeypatch):
         {"measures": ["other"]},
         {"plot": "board.txt"},
         {"shrink": 1},
+        {"measure": "cosine"},
     ],
     ids=str,
 )

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from songrec_sql import Recommender
-from songrec_sql.learning import solvers
+from songrec_sql.learning import matrices, solvers
 
 
 def random_listens(users, songs, seed=1, density=0.2):
@@ -28,9 +28,24 @@ def reference(listens, regularization):
     return pd.DataFrame(weights, gram.index, gram.columns), gram
 
 
-def learned(listens, k, regularization=5, **options):
-    with Recommender.from_frame(listens, "user", "song", **options) as recommender:
-        recommender.index(k, measure="ease", regularization=regularization)
+def by_regressions(listens, regularization, alpha, beta, confidence):
+    """Each candidate's weights from a ridge regression of its own on the other songs."""
+    plays = listens.pivot_table("plays", "user", "song")
+    values = (1 + confidence * np.log(plays)).fillna(0)
+    songs_heard, listeners = (plays.count(axis) / plays.count(axis).mean() for axis in (1, 0))
+    weights = pd.DataFrame(0.0, plays.columns, plays.columns)
+    for song in plays:
+        others = values.drop(columns=song)
+        weighted = others.mul(songs_heard**-alpha, axis=0).T
+        penalty = np.diag(regularization * listeners.drop(song) ** alpha)
+        solved = np.linalg.solve(weighted @ others + penalty, weighted @ values[song])
+        weights.loc[others.columns, song] = solved / listeners[song] ** beta
+    return weights
+
+
+def learned(listens, k, regularization=5, db=None, **settings):
+    with Recommender.from_frame(listens, "user", "song", db=db) as recommender:
+        recommender.index(k, measure="ease", regularization=regularization, **settings)
         return recommender.sql("FROM weights ORDER BY song_id, rank")
 
 
@@ -44,7 +59,7 @@ def use_blocks(monkeypatch, side):
 
 @pytest.mark.parametrize(("users", "songs"), [(60, 25), (25, 60)])
 def test_keeps_the_largest_weights_of_the_closed_form(users, songs, monkeypatch):
-    monkeypatch.setattr(solvers, "MOST_CELLS_AT_ONCE", 400)
+    monkeypatch.setattr(matrices, "MOST_CELLS_AT_ONCE", 400)
     listens = random_listens(users, songs)
     expected, shared = reference(listens, 5)
     weights = learned(listens, k=7)
@@ -54,6 +69,19 @@ def test_keeps_the_largest_weights_of_the_closed_form(users, songs, monkeypatch)
     for song, rows in weights.groupby("song_id"):
         assert list(rows["rank"]) == list(range(1, 8))
         assert rows["similarity"].is_monotonic_decreasing
+        assert np.allclose(sorted(rows["similarity"].abs()), sorted(expected.loc[song].abs())[-7:])
+
+
+@pytest.mark.parametrize(("users", "songs"), [(60, 25), (25, 60)])
+def test_settings_give_the_weights_of_their_regressions(users, songs):
+    listens = random_listens(users, songs)
+    listens["plays"] = np.random.default_rng(1).choice([1, 1, 2, 30], len(listens))
+    settings = {"alpha": 0.6, "beta": 0.25, "confidence": 0.7}
+    expected = by_regressions(listens, 5, **settings)
+    weights = learned(listens, k=7, **settings)
+    assert np.allclose(weights["similarity"], at_pairs(expected, weights), rtol=1e-6)
+    assert list(weights["shared_listeners"]) == list(at_pairs(reference(listens, 5)[1], weights))
+    for song, rows in weights.groupby("song_id"):
         assert np.allclose(sorted(rows["similarity"].abs()), sorted(expected.loc[song].abs())[-7:])
 
 
@@ -79,8 +107,10 @@ def test_blocks_come_close_to_the_exact_weights(widening_work, monkeypatch):
     use_blocks(monkeypatch, 50)
     monkeypatch.setattr(solvers, "MOST_WIDENING_WORK", widening_work)
     listens = clustered_listens()
-    expected, shared = reference(listens, 50)
-    weights = learned(listens, k=200, regularization=50)
+    listens["plays"] = np.random.default_rng(1).choice([1, 1, 2, 5], len(listens))
+    settings = {"alpha": 0.5, "beta": 0.5, "confidence": 0.5}
+    expected, shared = by_regressions(listens, 80, **settings), reference(listens, 80)[1]
+    weights = learned(listens, k=200, regularization=80, **settings)
     exact = at_pairs(expected, weights)
     assert not np.allclose(weights["similarity"], exact)
     assert np.corrcoef(weights["similarity"], exact)[0, 1] > 0.97

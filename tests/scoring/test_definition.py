@@ -20,6 +20,7 @@ REFERENCE = WORLD.reference
 QUESTIONS = [
     *(ask("recommend", user, n=n) for user, n in zip(USERS, (10, 1, 5, 3, 10, 1000), strict=True)),
     ask("recommend", "u17", measure="asymmetric", power=3, weighting="log", max_per_artist=2),
+    ask("recommend", "u42", artist_boost=0.5),
     ask("recommend_from", [HIT, MIDDLING, "solo"]),
     ask("similar", HIT, n=3),
     ask("similar", MIDDLING, n=1000),
@@ -90,7 +91,15 @@ def test_shortcuts_hold_on_random_data_with_ties_at_the_cut(seed, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "model", [*MODELS, {"weighting": "plays"}, {"weighting": "log", "shrink": 3}], ids=label
+    "model",
+    [
+        *MODELS,
+        {"weighting": "plays"},
+        {"weighting": "log", "shrink": 3},
+        {"artist_boost": 0.3},
+        {"artist_boost": 0.01, "measure": "rp3beta", "weighting": "log"},
+    ],
+    ids=label,
 )
 def test_other_models_pass_over_a_jaccard_index(world_in, model):
     unweighted = {name: value for name, value in model.items() if name != "weighting"}
@@ -109,7 +118,9 @@ def test_seeds_are_weighted_by_their_play_counts(world_in):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"measure": "rp3beta", "weighting": "log"}, {"indexed": True}], ids=label
+    "options",
+    [{}, {"measure": "rp3beta", "weighting": "log"}, {"indexed": True}, {"artist_boost": 2}],
+    ids=label,
 )
 def test_shares_add_up_to_the_score_and_why_names_the_largest(world_in, options):
     recommender = world_in("indexed")

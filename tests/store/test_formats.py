@@ -7,17 +7,41 @@ import pytest
 
 from songrec_sql import Recommender
 from songrec_sql.store.state import FORMAT_VERSION
-from tests.interfaces import assert_holds, facts
+from tests.interfaces import assert_holds, assert_rows, facts, records
 from tests.worlds import BY_HAND, World
+
+SAVED_MODELS = {
+    1: {"measure": "ease", "regularization": 2, "weighting": "log"},
+    2: {"measure": "ease", "alpha": 0.5, "beta": 0.1, "confidence": 1, "artist_boost": 0.2},
+}
+
+
+def unpacked(name, folder):
+    packed, store = Path(__file__).parent / "formats" / f"{name}.duckdb.xz", folder / "music.duckdb"
+    store.write_bytes(lzma.decompress(packed.read_bytes()))
+    return store
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_a_released_store_answers_and_takes_more(version, tmp_path):
-    packed = Path(__file__).parent / "formats" / f"format-{version}.duckdb.xz"
-    store, more = tmp_path / "music.duckdb", World([("gus", "a", 2), ("gus", "g", 1)])
-    store.write_bytes(lzma.decompress(packed.read_bytes()))
-    with Recommender.open(store) as recommender:
+    more = World([("gus", "a", 2), ("gus", "g", 1)])
+    with Recommender.open(unpacked(f"format-{version}", tmp_path)) as recommender:
         assert_holds(recommender, BY_HAND)
         assert facts(recommender)["index"].startswith("jaccard")
+        assert facts(recommender)["format_version"] == str(version)
         recommender.add(more.write(tmp_path)[0])
         assert_holds(recommender, World(BY_HAND.rows + more.rows, BY_HAND.tracks))
+        assert facts(recommender)["format_version"] == str(FORMAT_VERSION)
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_released_saved_model_gives_the_same_answers(version, tmp_path):
+    model = SAVED_MODELS[version]
+    with (
+        Recommender.open(unpacked(f"format-{version}-saved", tmp_path)) as old,
+        Recommender.from_files(*BY_HAND.write(tmp_path)) as new,
+    ):
+        expected = records(new.recommend_all(**model).drop(columns="model"))
+        assert_rows(old.recommend_all(), expected)
+        old.index()
+        assert_rows(old.recommend_all(), expected)
