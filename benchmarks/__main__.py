@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from benchmarks import bulk, cold, warm
+from benchmarks import bulk, cold, models, warm
 from benchmarks.data import Data, generate
 from benchmarks.measure import HEADER, hardware
 
@@ -14,9 +14,11 @@ JOBS = {
     job.__name__: job
     for job in (
         cold.reading, cold.startup, warm.loaded, warm.names, bulk.neighbours, warm.indexed,
-        warm.heaviest, bulk.exact_batch, bulk.evaluation, cold.growth,
+        warm.heaviest, bulk.exact_batch, models.measures, bulk.evaluation, cold.growth,
+        models.learning, models.tuning,
     )
 }  # fmt: skip
+LONG_JOBS = ("evaluation", "growth", "learning", "tuning")
 FILE = click.Path(exists=True, path_type=Path)
 
 
@@ -39,7 +41,7 @@ def main(jobs, folder, scale, triplets, metadata, seed, **sizes):
     data = Data(folder, triplets, metadata, np.random.default_rng(seed), **sizes)
     print(f"{triplets.name}: {data.matrix.by_user.nnz:,} listens; seed {seed}; {hardware()}\n")
     print(HEADER)
-    for name in jobs or [name for name in JOBS if name not in ("evaluation", "growth")]:
+    for name in jobs or [name for name in JOBS if name not in LONG_JOBS]:
         JOBS[name](data)
 
 

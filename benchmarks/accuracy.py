@@ -21,7 +21,6 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from songrec_sql import Recommender
-from songrec_sql.evaluation.judge import Judge
 from songrec_sql.settings import Model
 
 AT = 20
@@ -83,7 +82,10 @@ def fit_implicit(plays: Matrix, kind: str, **settings: float) -> Scorer:
 def fit_similaripy(plays: Matrix, kind: str, by_candidate: bool, **settings: float) -> Scorer:
     import similaripy
 
-    similarity = getattr(similaripy, kind)(plays.T.tocsr(), verbose=False, **settings)
+    # similaripy fails if its last row is empty, so songs with no listener are left out.
+    heard = sparse.identity(plays.shape[1], "f4", "csr")[plays.getnnz(0) > 0]
+    similarity = getattr(similaripy, kind)(Matrix(heard @ plays.T), verbose=False, **settings)
+    similarity = heard.T @ Matrix(similarity) @ heard
     return by_similarity(plays, Matrix(similarity.T if by_candidate else similarity))
 
 
@@ -131,18 +133,16 @@ def tune_peer(name: str, training: pd.DataFrame, shape: tuple, budget: float, se
     return f"{described} ({len(trials)} trials)", peer_lists(fit, matrix(training, shape), **best)
 
 
-def our_lists(judge: Judge, model: Model, users: int) -> np.ndarray:
+def our_lists(recommender: Recommender, test: pd.DataFrame, model: Model, users: int) -> np.ndarray:
     """The lists of `recommend`, by the faster route that evaluation takes."""
-    judge.judge(model)
-    user, place, song = (
-        judge.store.engine.connection.execute(
+    with recommender._judging(test, {"at": AT}) as judge:
+        judge.judge(model)
+        rows = judge.store.engine.connection.execute(
             "SELECT user_id::INTEGER, rank - 1, song_id::INTEGER FROM test_lists"
             " JOIN test_askers USING (asker) JOIN query_table(?) USING (song_key)",
             [f"{judge.store.state.schema}.catalogue"],
         )
-        .fetchnumpy()
-        .values()
-    )
+        user, place, song = rows.fetchnumpy().values()
     lists = np.zeros((users, AT), int)
     lists[user, place] = song
     return lists
@@ -158,8 +158,7 @@ def tune_ours(
     with Recommender.from_frame(training, "user", "song", "plays", artists) as recommender:
         # The test rows are named only so that tune sets no others aside.
         board = recommender.tune(test, at=AT, **how)
-        with recommender._judging(test, {"at": AT}) as judge:
-            lists = our_lists(judge, Model.chosen(board.iloc[0].dropna()), users)
+        lists = our_lists(recommender, test, Model.chosen(board.iloc[0].dropna()), users)
     return f"{board['model'][0]} ({len(board) - 1} trials)", lists
 
 
@@ -167,13 +166,11 @@ def contestants(listens: pd.DataFrame, artists: pd.DataFrame, budget: float, see
     """The name, the chosen model and each user's NDCG, for one split."""
     shape = (listens["user"].max() + 1, listens["song"].max() + 1)
     training, test = hide(listens, seed)
-    heard, hidden = matrix(training, shape).sign(), matrix(test, shape)
-    nothing = Matrix((shape[1], shape[1]), dtype="f4")
-    jaccard = (heard.T @ heard).tocoo()
-    listeners = heard.getnnz(0)
-    jaccard.data /= listeners[jaccard.row] + listeners[jaccard.col] - jaccard.data
-    for name, similarity in (("popularity", nothing), ("jaccard", jaccard.tocsr())):
-        yield name, "", ndcg(best_unheard(by_similarity(heard, similarity), heard), hidden)
+    heard, hidden = matrix(training, shape), matrix(test, shape)
+    popular = best_unheard(lambda users: np.zeros(heard[users].shape, "f4"), heard)
+    yield "popularity", "", ndcg(popular, hidden)
+    with Recommender.from_frame(training, "user", "song", "plays") as recommender:
+        yield "jaccard", "", ndcg(our_lists(recommender, test, Model(), shape[0]), hidden)
     for name in PEERS:
         described, lists = tune_peer(name, training, shape, budget, seed)
         yield name, described, ndcg(lists, hidden)

@@ -12,7 +12,7 @@ import pandas as pd
 
 from benchmarks.data import open_store
 from benchmarks.measure import MEMORY_LIMIT, Times, check_agree, report
-from songrec_sql.templates import literal
+from songrec_sql import calls
 
 
 def loaded(data):
@@ -42,7 +42,7 @@ def _questions(data, store, when, target):
             filters = {"min_year": 1990, "max_per_artist": 2} if data.metadata else {}
             filtered.call(recommender.recommend, user_id, min_listeners=5, **filters)
         report(f"Exact top 10, {when}", ours, "SciPy", scipy, target)
-        shell = _in_shell(store, matrix.user_ids[users])
+        shell = in_shell(store, matrix.user_ids[users], {})
         report(f"The same in the DuckDB shell, {when}", shell, "our module", ours, 1.5)
         report(f"`explain`, {when}", explain, "our top 10", ours, 1.5)
         report(f"Filtered top 10, {when}", filtered, "our top 10", ours, 1.5)
@@ -54,8 +54,9 @@ def _questions(data, store, when, target):
         report(f"`similar`, 10 most popular songs, {when}", ours, "SciPy", scipy, 0.5)
 
 
-def _in_shell(store, user_ids):
-    queries = "".join(f"FROM recommend({literal(user)});\n" for user in user_ids)
+def in_shell(store, user_ids, options):
+    """The first user's answer warms the shell up."""
+    queries = "".join(f"{calls.query('recommend', [user], options)};\n" for user in user_ids)
     shell = [sys.executable, "-m", "songrec_sql", "shell", "--db", store]
     printed = subprocess.run(
         [*shell, "--memory-limit", MEMORY_LIMIT],

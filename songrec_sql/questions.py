@@ -56,8 +56,7 @@ class Questions(ABC, Generic[Answer]):
         **options: Unpack[RankingOptions],
     ) -> Answer:
         """The n best songs for someone who has heard `songs`, which may map to play counts."""
-        if not (names := calls.texts(songs)):
-            raise OptionError("Give at least one song to recommend from.")
+        names = calls.texts(songs)
         counts = list(songs.values()) if isinstance(songs, Mapping) else None
         for count in counts or ():
             check_count("A play count", count)
@@ -116,8 +115,6 @@ class Questions(ABC, Generic[Answer]):
 
     def similar(self, song: Id, n: int = 10, **options: Unpack[RankingOptions]) -> Answer:
         """The n songs most similar to one, given by id, title or "artist - title"."""
-        if options.get("weighting") is not None:
-            raise OptionError("weighting is about a history, so it does not apply to one song.")
         return self._ask("similar_songs", [calls.text(song)], {"n": n}, options, RankingOptions)
 
     def explain(self, user: Id, song: Id, **options: Unpack[ScoringOptions]) -> Answer:

@@ -93,7 +93,9 @@ def test_a_terminal_sees_the_progress_of_long_work(hand_store, tmp_path):
             shown += os.read(screen, 4096)
         assert b"Running the query" in shown
         process.send_signal(signal.SIGINT)
-        assert (process.communicate(timeout=PATIENCE)[0], process.returncode) == (b"", 130)
+        assert process.communicate(timeout=PATIENCE)[0] == b""
+        # Interrupted within an import, Python ends by the signal itself, which a shell calls 130.
+        assert process.returncode in (130, -signal.SIGINT)
     os.close(screen)
 
 
