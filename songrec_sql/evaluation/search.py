@@ -16,7 +16,8 @@ from songrec_sql.settings import Model
 log = logging.getLogger("songrec_sql")
 
 # The sample of users is cut to this many terms for each second of budget: some 20 trials' worth.
-TERMS_PER_SECOND, FEWEST_USERS = 3_000_000, 100
+# Past the short budget, more time is shared between more users and more trials.
+TERMS_PER_SECOND, SHORT_BUDGET, FEWEST_USERS = 3_000_000, 40, 100
 # A solve cannot be cut short, so the first one starts only with this many times its guess left.
 CAUTION = 2
 SHARE_BEFORE_ARTISTS = 0.6
@@ -65,8 +66,9 @@ def search(
 
 def _sample_users(judge: Judge, budget: float) -> None:
     """Drops users until a trial is quick, and their pair counts can be kept between trials."""
+    most_terms = TERMS_PER_SECOND * min(budget, math.sqrt(budget * SHORT_BUDGET))
     while judge.users > FEWEST_USERS:
         pairs, terms = judge.work()
-        if pairs <= judge.room_for_pairs() and terms <= budget * TERMS_PER_SECOND:
+        if pairs <= judge.room_for_pairs() and terms <= most_terms:
             return
         judge.users = max(FEWEST_USERS, math.floor(judge.users * 0.9))

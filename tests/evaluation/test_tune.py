@@ -1,6 +1,7 @@
 import json
 import math
 from itertools import islice
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -90,6 +91,16 @@ def test_a_spent_budget_stops_the_search(recommender, caplog):
 def test_users_are_sampled_to_fit_the_budget(recommender, monkeypatch):
     monkeypatch.setattr(search, "FEWEST_USERS", 20)
     assert list(recommender.tune(time_budget=1e-9)["users"]) == [20, 20]
+
+
+def test_a_larger_budget_leaves_room_for_more_trials_as_well_as_more_users():
+    def users_for(budget):
+        judge = SimpleNamespace(users=20_000, room_for_pairs=lambda: 1)
+        judge.work = lambda: (1, judge.users * 200_000)
+        search._sample_users(judge, budget)
+        return judge.users
+
+    assert 2 < users_for(900) / users_for(100) < 4
 
 
 @pytest.mark.parametrize(
