@@ -1,4 +1,4 @@
-"""Turns a caller's options into a call of a SQL macro, and tells them what they should know."""
+"""Turns a caller's options into a call of a SQL macro."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
+from songrec_sql import notices
 from songrec_sql.errors import OptionError
 from songrec_sql.settings import MAX_RESULTS, Model, check_count, refuse_options
-from songrec_sql.store.state import State
 from songrec_sql.store.store import Store
 from songrec_sql.templates import literal
 
@@ -67,8 +67,10 @@ def arguments(
         if unknown := store.unknown(LISTS[name], given[name]):
             log.warning(f"These {LISTS[name]} are not in the data: {some(unknown)}.")
     if known and "measure" in known.__annotations__:
-        _learn_if_direct(store, store.state.model_for(given))
-        _announce_model(store.state, given)
+        model = store.state.model_for(given)
+        _learn_if_direct(store, model)
+        notices.of_choice(store, given)
+        notices.of_source(store.state, model, indexed="indexed" in given)
     return given
 
 
@@ -84,18 +86,3 @@ def _learn_if_direct(store: Store, model: Model) -> None:
         from songrec_sql.learning import ease
 
         ease.learn(store, model.built_part(), None)
-
-
-def _announce_model(state: State, given: Mapping[str, Any]) -> None:
-    """Says when the answer will not be the definition's."""
-    model = state.model_for(given)
-    if state.default_model and state.model_in(given) is None:
-        log.info(f"Using the store's saved model: {model}. --measure jaccard sets it aside.")
-    is_learned = model.measure == "ease"
-    if (is_learned or given.get("indexed")) and (built := state.built_for(model)):
-        kind = "Learned model" if is_learned else "Approximate answer"
-        notice = f"{kind}: {state.describe(model, indexed=True)}."
-        if state.listens_since(built):
-            log.warning(f"{notice} Run songrec index to bring it up to date.")
-        else:
-            log.info(notice)

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, Unpack
 
-from songrec_sql import calls
+from songrec_sql import calls, notices
 from songrec_sql.errors import OptionError
 from songrec_sql.evaluation.interface import Evaluating
 from songrec_sql.questions import Id, Questions
@@ -179,6 +179,7 @@ class Recommender(Questions["pd.DataFrame"], Evaluating):
                 )
             indexing.update(store, self._session.path, model, k, scheduler)
             if save and model:
+                notices.of_idle_boost(store, model)
                 indexing.make_default(store, model)
         indexing.discard_parts(self._session.path)
 

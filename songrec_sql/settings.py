@@ -16,6 +16,7 @@ Group = TypeVar("Group")
 
 MAX_RESULTS = 100_000
 MAX_NEIGHBOURS = 10_000
+DEFAULT_NEIGHBOURS, DEFAULT_WEIGHTS = 100, 500
 
 # Each measure's own settings, with their defaults.
 MEASURES: dict[str, dict[str, float]] = {
@@ -36,6 +37,9 @@ SETTING_RANGES: dict[str, tuple[float, float]] = {
     "regularization": (0.001, 1_000_000_000),
     "confidence": (0, 10),
     "artist_boost": (0, 1_000),
+}
+MEASURES_TAKING = {
+    name: [measure for measure, own in MEASURES.items() if name in own] for name in SETTING_RANGES
 }
 WEIGHTINGS = ("none", "log", "plays")
 
@@ -116,9 +120,15 @@ class Model:
         for name, (low, high) in SETTING_RANGES.items():
             value = getattr(self, name)
             if value is not None and name not in defaults:
-                raise OptionError(f"{name} does not apply to the measure {self.measure}.")
-            if value is not None and not (isinstance(value, Real) and low <= float(value) <= high):
-                raise OptionError(f"{name} must be from {low:,} to {high:,}, not {value!r}.")
+                raise OptionError(
+                    f"{name} does not apply to the measure {self.measure}. "
+                    f"Name one that has it: {', '.join(MEASURES_TAKING[name])}."
+                )
+            is_number = isinstance(value, Real) and not isinstance(value, bool)
+            if value is not None and not (is_number and low <= float(value) <= high):
+                raise OptionError(
+                    f"{name} must be a number from {low:,} to {high:,}, not {value!r}."
+                )
             if name in defaults:
                 # Filled in, so that equal models compare equal however they were asked for.
                 object.__setattr__(self, name, float(defaults[name] if value is None else value))

@@ -14,7 +14,7 @@ from songrec_sql import progress
 from songrec_sql.bulk.blocks import Block, runner
 from songrec_sql.engine import JOINS_AS_WRITTEN
 from songrec_sql.errors import OptionError
-from songrec_sql.settings import MAX_NEIGHBOURS, Model, check_count
+from songrec_sql.settings import DEFAULT_NEIGHBOURS, MAX_NEIGHBOURS, Model, check_count
 from songrec_sql.store import files
 from songrec_sql.store.state import Built
 from songrec_sql.store.store import Store
@@ -22,7 +22,6 @@ from songrec_sql.templates import fingerprint
 
 log = logging.getLogger("songrec_sql")
 
-DEFAULT_NEIGHBOURS = 100
 # Popular songs cause most of an exact query's work, so their lists go deep enough to bound it.
 DEEP_LISTENERS, DEEP_NEIGHBOURS = 500, 1_000
 FIRST_TIER, TIER_GROWTH = 4_000, 1.4
@@ -47,6 +46,8 @@ def update(
     if k is not None:
         check_count("k", k, MAX_NEIGHBOURS)
     index, weights, saved = store.state.index, store.state.weights, store.state.default_model
+    if k and not model and saved and saved.measure == "ease":
+        model = saved
     is_learned = model is not None and model.measure == "ease"
     if is_learned and scheduler:
         raise OptionError("EASE is solved on one machine, so --scheduler does not apply.")
@@ -67,7 +68,10 @@ def make_default(store: Store, model: Model) -> None:
     earlier = store.state.default_model or Model()
     with store.transaction():
         store.save(default_model=None if model == Model() else model)
-    log.info(f"Saved {model} as the store's default model. Before, it was {earlier}.")
+    if model == earlier:
+        log.info(f"Kept {model} as the store's default model.")
+    else:
+        log.info(f"Saved {model} as the store's default model. Before, it was {earlier}.")
 
 
 def discard_parts(path: Path | None) -> None:
@@ -112,7 +116,9 @@ def _index(store: Store, path: Path | None, model: Model, k: int, scheduler: str
         store.save(index=Built(model, k, store.state.sizes.listens))
     if path is None:
         shutil.rmtree(folder)
-    log.info(f"Indexed {store.state.sizes.songs:,} songs: {store.state.describe_index()}.")
+    log.info(
+        f"Indexed {store.state.sizes.songs:,} songs: {store.state.describe(store.state.index)}."
+    )
 
 
 def _tiers(song_keys: int, deep_songs: int, deep_depth: int, k: int) -> Iterator[Tier]:

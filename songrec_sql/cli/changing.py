@@ -52,7 +52,8 @@ def forget(users: tuple[str, ...], **options: Any) -> None:
 
 
 @click.command(epilog=examples("index --db music.duckdb -k 100"))
-@option("-k", type=click.IntRange(1, MAX_NEIGHBOURS), help="Neighbours per song.  [default: 100]")
+@option("-k", type=click.IntRange(1, MAX_NEIGHBOURS),
+        help="Neighbours per song.  [default: 100; weights for ease: 500]")  # fmt: skip
 @option("--save", is_flag=True, help="Make this model the store's default.")
 @shared.measure
 @shared.weighting

@@ -54,7 +54,9 @@ class Songrec(click.Group):
         """The message, with Python's names such as min_year spelled as the command's flags."""
         command = self.commands[ctx.invoked_subcommand or ""]
         flags = {parameter.name: parameter.opts[-1] for parameter in command.params}
-        return re.sub(r"(?<!\S)[a-z]+(_[a-z]+)+\b", lambda m: flags.get(m[0], m[0]), str(error))
+        return re.sub(
+            r"(?<!\S)[a-z]+(_[a-z]+)+\b(?!=)", lambda m: flags.get(m[0], m[0]), str(error)
+        )
 
 
 @click.group(

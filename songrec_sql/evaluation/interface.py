@@ -7,12 +7,12 @@ import math
 import os
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from songrec_sql import calls
+from songrec_sql import calls, notices
 from songrec_sql.errors import OptionError
 from songrec_sql.evaluation.protocols import ACCURACY_METRICS, DEFAULT_BUDGET, Split, SplitOptions
 from songrec_sql.session import Session
@@ -58,13 +58,15 @@ class Evaluating:
 
         remaining: dict[str, Any] = dict(options)
         indexed = bool(remaining.pop("indexed", False))
+        chosen = {name: remaining.pop(name, None) for name in asdict(Model())}
         with self._session.reading() as store:
             state = store.state
-        model = state.model_for({name: remaining.pop(name, None) for name in asdict(Model())})
+            notices.of_choice(store, chosen)
+        model = state.model_for(chosen)
         if k is not None:
             check_count("k", k, MAX_NEIGHBOURS)
             if not (indexed or model.measure == "ease"):
-                raise OptionError("k goes with indexed, or with the measure ease.")
+                raise OptionError("-k goes with --indexed, or with --measure ease.")
         elif built := state.built_for(model):
             k = built.k
         with self._judging(test, remaining) as judge:
@@ -106,6 +108,8 @@ class Evaluating:
         drawing = None if plot is None else plotting.check(Path(plot), protected)
         with self._session.reading() as store:
             saved = store.state.default_model
+        if saved and listens_only:
+            saved = replace(saved, artist_boost=None)
         with self._judging(test, dict(options), validating=True) as judge:
             results = search(judge, wanted, metric, time_budget, listens_only=listens_only)
             if save and saved and saved not in results:

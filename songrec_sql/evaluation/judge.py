@@ -12,7 +12,7 @@ from songrec_sql.bulk import batch, indexing
 from songrec_sql.engine import JOINS_AS_WRITTEN
 from songrec_sql.evaluation.protocols import Protocol
 from songrec_sql.learning import ease
-from songrec_sql.settings import Model
+from songrec_sql.settings import DEFAULT_NEIGHBOURS, DEFAULT_WEIGHTS, Model
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
@@ -69,10 +69,10 @@ class Judge:
         self.store.run("evaluation/clear_lists")
         name = str(model)
         if model.measure == "ease":
-            self._rank_listed(model, "weights", k or ease.DEFAULT_WEIGHTS)
+            self._rank_listed(model, "weights", k or DEFAULT_WEIGHTS)
             name += f", from {k} weights" if k else ""
         elif indexed:
-            k = k or indexing.DEFAULT_NEIGHBOURS
+            k = k or DEFAULT_NEIGHBOURS
             self._rank_listed(model, "neighbours", k)
             name += f", from {k} neighbours"
         else:

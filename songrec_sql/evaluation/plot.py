@@ -33,17 +33,15 @@ def draw(board: pd.DataFrame, metric: str, destination: Destination) -> None:
 
     figure = Figure(figsize=(8, 5), layout="constrained")
     axes = figure.subplots()
-    for measure, trials in board.groupby(board["measure"].fillna("popularity")):
-        axes.scatter(trials["coverage"], trials[metric], label=str(measure))
+    kinds = board["measure"].fillna("popularity")
+    for kind, trials in board.groupby(kinds.mask(board["artist_boost"] > 0, kinds + " + artist")):
+        axes.scatter(trials["coverage"], trials[metric], label=str(kind))
     best = board.iloc[0]
     axes.errorbar(
         best["coverage"], best[metric], best[f"{metric}_margin"], color="black", capsize=4
     )
-    axes.set(
-        title=f"Best on {best['users']:,} validation users: {best['model']}",
-        xlabel="Catalogue coverage",
-        ylabel=f"{metric} at {best['at']}",
-    )
+    axes.set_title(f"Best on {best['users']:,} validation users:\n{best['model']}", wrap=True)
+    axes.set(xlabel="Catalogue coverage", ylabel=f"{metric} at {best['at']}")
     axes.legend()
     with destination.opened() as stream:
         figure.savefig(stream, format=destination.format, dpi=150)

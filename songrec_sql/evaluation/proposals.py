@@ -46,7 +46,8 @@ STEPS: dict[str, dict[str, Sequence[float]]] = {
 REGULARIZATION_PER_SONG = 5
 # A measure that has had one trial is explored as if it scored this much higher.
 OPTIMISM = 0.06
-MEASURES_TO_BOOST = 2
+# The first boost is this many times the typical similarity.
+MEASURES_TO_BOOST, FIRST_BOOST = 2, 2.5
 
 
 @dataclass
@@ -101,7 +102,7 @@ class Proposals:
     def _boosted(self) -> Iterator[Model]:
         for model in self._leaders()[:MEASURES_TO_BOOST]:
             if similarity := self.typical_similarities[model]:
-                yield replace(model, artist_boost=_nearest(BOOSTS, similarity))
+                yield replace(model, artist_boost=_nearest(BOOSTS, FIRST_BOOST * similarity))
 
     def _leaders(self) -> list[Model]:
         """The best model of each measure, the most promising first."""

@@ -77,7 +77,9 @@ class Split:
         if self.protocol not in (None, *PROTOCOLS):
             raise OptionError(f"protocol must be one of {', '.join(PROTOCOLS)}.")
         if self.test is not None and (self.protocol or self.hidden_share is not None):
-            raise OptionError("A test file says what is hidden: drop protocol and hidden_share.")
+            raise OptionError(
+                "A test file says what is hidden: drop --protocol and --hidden-share."
+            )
         share = self.hidden_share
         if share is not None and not (isinstance(share, Real) and 0 < share <= 0.99):
             raise OptionError(f"hidden_share must be above 0 and at most 0.99, not {share!r}.")

@@ -44,10 +44,12 @@ def search(
     results: dict[Model, Result] = {}
     # The time to allow for a trial of EASE, and of a counted measure.
     seconds = {True: CAUTION * solvers.choose(judge.store).seconds(), False: 0.0}
+    is_settled = True
     with progress.watch("Tuning", spent):
         for model in proposals:
             started, is_learned = time.monotonic(), model.measure == "ease"
             if results and started + seconds[is_learned] > began + budget:
+                is_settled = False
                 continue
             result = judge.judge(model)
             took = time.monotonic() - started
@@ -58,7 +60,8 @@ def search(
             if proposals.artists_are_due and not model.artist_boost:
                 proposals.typical_similarities[model] = judge.typical_similarity()
             log.debug(f"{model}: {metric} {result[metric]:.4f} in {took:.1f} s")
-    log.info(f"Models tried: {len(results):,}, on {judge.users:,} users.")
+    advice = "" if is_settled else " More were left to try: a longer budget may find a better one."
+    log.info(f"Models tried: {len(results):,}, on {judge.users:,} users.{advice}")
     if untried := [name for name in measures if name not in {model.measure for model in results}]:
         log.warning(f"There was no time for {', '.join(untried)}. Raise --time-budget.")
     return {model: results[model] for model in proposals.best_first()}

@@ -12,13 +12,12 @@ import pandas as pd
 from songrec_sql import progress
 from songrec_sql.learning import solvers
 from songrec_sql.learning.matrices import Matrices
-from songrec_sql.settings import Model
+from songrec_sql.settings import DEFAULT_WEIGHTS, Model
 from songrec_sql.store.state import Built
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
 
-DEFAULT_WEIGHTS = 500
 # Smaller weights are the rounding noise between songs that no chain of listeners connects.
 NOISE = 1e-14
 JOBS_PER_THREAD = 4
@@ -31,8 +30,10 @@ def learn(store: Store, model: Model, k: int | None) -> None:
         solve(store, model, k)
         with store.engine.step("Storing weights"):
             store.run("learning/finish")
-        store.save(weights=Built(model, k, store.state.sizes.listens))
-    log.info(f"Learned {model} for {store.state.sizes.songs:,} songs, {solvers.choose(store)}.")
+        solver = solvers.choose(store)
+        in_blocks = isinstance(solver, solvers.InBlocks)
+        store.save(weights=Built(model, k, store.state.sizes.listens, in_blocks))
+    log.info(f"Learned {model} for {store.state.sizes.songs:,} songs, {solver}.")
 
 
 def solve(store: Store, model: Model, k: int, heard: Sequence[int] | None = None) -> None:

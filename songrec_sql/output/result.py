@@ -13,7 +13,7 @@ from songrec_sql import progress
 from songrec_sql.templates import SQL_ROOT, literal
 
 if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
+    from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 _BATCH_ROWS = 10_000
 _HELD_ROWS = "songrec_held_result"
@@ -61,7 +61,7 @@ def result_of(connection: DuckDBPyConnection, statement: str) -> Iterator[Result
     if len(parsed) == 1 and parsed[0].type.name == "SELECT":
         # Unlike brackets, query() takes a trailing comment or semicolon.
         yield Result(connection, f"query({literal(parsed[0].query)})")
-    elif (relation := connection.sql(statement)) is None:
+    elif (relation := connection.sql(statement)) is None or _is_empty_receipt(relation):
         yield None
     else:
         # EXPLAIN, CALL, RETURNING and the like are no subquery; DuckDB holds their rows.
@@ -70,6 +70,11 @@ def result_of(connection: DuckDBPyConnection, statement: str) -> Iterator[Result
             yield Result(connection, _HELD_ROWS)
         finally:
             connection.unregister(_HELD_ROWS)
+
+
+def _is_empty_receipt(relation: DuckDBPyRelation) -> bool:
+    """DuckDB 2.0 answers a DROP, or a CREATE with no rows, with a header alone."""
+    return relation.columns in (["Success"], ["Count"]) and not len(relation)
 
 
 def is_number(type: str) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from songrec_sql.settings import MEASURES, Model
+from songrec_sql.settings import DEFAULT_WEIGHTS, MEASURES, Model
 
 FORMAT_VERSION = 2
 # Past this, so few users' pair counts fit in memory together that they have little to share.
@@ -31,6 +31,7 @@ class Built:
     model: Model
     k: int
     listens: int
+    in_blocks: bool = False
 
 
 @dataclass(frozen=True)
@@ -91,21 +92,19 @@ class State:
         """Whether a block of users is scored faster by bounds than by sharing all pair counts."""
         return self.sizes.listens > MOST_LISTENS_TO_SHARE
 
-    def describe(self, model: Model, *, indexed: bool = False) -> str:
-        """The model's name and, if it is answered from a table, what to know about that."""
-        built = self.built_for(model)
-        if built and model.measure == "ease":
-            stale = self._staleness(built)
-            return f"{model}{stale}{stale and '; Jaccard where no heard song is known'}"
-        if built and indexed:
-            return f"{model}, from {built.k} neighbours{self._staleness(built)}"
-        return str(model)
+    def describe(self, built: Built | None) -> str:
+        return f"{built.model}{self.remarks(built)}" if built else "none"
 
-    def describe_index(self) -> str | None:
-        return self.describe(self.index.model, indexed=True) if self.index else None
-
-    def describe_weights(self) -> str | None:
-        return self.describe(self.weights.model) if self.weights else None
+    def remarks(self, built: Built | None) -> str:
+        """What follows a model's name in an answer from this index or these weights."""
+        if built is None:
+            return ""
+        stale = self._staleness(built)
+        if built.model.measure != "ease":
+            return f", from {built.k} neighbours{stale}"
+        size = f", from {built.k} weights" if built.k != DEFAULT_WEIGHTS else ""
+        method = ", solved in blocks" if built.in_blocks else ""
+        return f"{size}{method}{stale}{stale and '; Jaccard where no heard song is known'}"
 
     def _staleness(self, built: Built) -> str:
         missing = self.listens_since(built)

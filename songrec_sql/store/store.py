@@ -43,10 +43,7 @@ class Store:
             "state": self.state,
             "format_version": FORMAT_VERSION,
             "measures": settings.MEASURES,
-            "measures_taking": {
-                name: [measure for measure, own in settings.MEASURES.items() if name in own]
-                for name in settings.SETTING_RANGES
-            },
+            "measures_taking": settings.MEASURES_TAKING,
             "setting_ranges": settings.SETTING_RANGES,
             "weightings": settings.WEIGHTINGS,
             "longest_deep_history": LONGEST_DEEP_HISTORY,

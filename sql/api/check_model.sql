@@ -25,8 +25,10 @@
     WHEN indexed AND NOT ({{ option.is_ease }} OR {{ option.is_model(state.index.model) }})
         THEN error('Not built: the index holds another model. To use it, ask with '
             || '{{ state.index.model.flags() }}. To replace it, run songrec index with '
-            || '{{ state.default_model.flags() if state.default_model else "--measure jaccard" }}'
-            || ' or the model that you want.')
+            || CASE
+                WHEN {{ option.names_no_model }} THEN '{{ state.model_for({}).flags() }}.'
+                ELSE 'the measure and settings that you gave here.'
+            END)
 {% else %}
     WHEN indexed AND NOT {{ option.is_ease }}
         THEN error('Not built: the store has no index. Run songrec index first.')

@@ -8,7 +8,7 @@ FROM (VALUES
     ('songs_with_title', (SELECT count(title) FROM {{ store }}.catalogue)::VARCHAR),
     ('subset', {{ (state.subset or "none") | literal }}),
     ('default_model', {{ (state.default_model or "jaccard") | string | literal }}),
-    ('index', {{ (state.describe_index() or "none") | literal }}),
-    ('weights', {{ (state.describe_weights() or "none") | literal }}),
+    ('index', {{ state.describe(state.index) | literal }}),
+    ('weights', {{ state.describe(state.weights) | literal }}),
     ('format_version', (SELECT format_version FROM songrec_store)::VARCHAR)
 ) AS facts (name, value);

@@ -20,8 +20,8 @@
 {%- endset %}
 
 {# The saved model serves only a call that names no part of a model. #}
-{% set uses_saved = "(concat(measure, " ~ setting_ranges | join(", ") ~ ", weighting) = '')"
-    if state.default_model else "false" %}
+{% set names_no_model = "(concat(measure, " ~ setting_ranges | join(", ") ~ ", weighting) = '')" %}
+{% set uses_saved = names_no_model if state.default_model else "false" %}
 
 {% macro given(name) -%}
 {% if state.default_model and state.default_model[name] is not none -%}
@@ -72,11 +72,15 @@ CASE WHEN {{ measure }} = 'rp3beta' THEN sum({{ weight }}) ELSE count(*) END
 {% set names_model = "(indexed OR " ~ is_ease ~ " OR " ~ uses_saved ~ ")" %}
 {% set model_name -%}
 CASE
-{% if state.default_model %}
-        WHEN {{ uses_saved }} AND indexed THEN {{ state.describe(state.default_model, indexed=true) | literal }}
-        WHEN {{ uses_saved }} THEN {{ state.describe(state.default_model) | literal }}
-{% endif %}
-        WHEN {{ is_ease }} THEN {{ (state.describe_weights() or "") | literal }}
-        ELSE {{ (state.describe_index() or "") | literal }}
+        WHEN {{ is_ease }} THEN {{ (state.weights.model if state.weights else "") | string | literal }}
+        WHEN indexed THEN {{ (state.index.model if state.index else "") | string | literal }}
+        ELSE {{ (state.default_model.built_part() if state.default_model else "") | string | literal }}
+    END
+    || CASE WHEN {{ is_boosted }} THEN printf(' artist_boost=%g', {{ artist_boost }}::DOUBLE) ELSE '' END
+    || coalesce(' weighting=' || nullif({{ weighting }}, 'none'), '')
+    || CASE
+        WHEN {{ is_ease }} THEN {{ state.remarks(state.weights) | literal }}
+        WHEN indexed THEN {{ state.remarks(state.index) | literal }}
+        ELSE ''
     END
 {%- endset %}

@@ -18,17 +18,20 @@ explained AS NOT MATERIALIZED (FROM ranked),
 {% include "scoring/reasons.sql" %}
 
 
--- The three heard songs with the largest shares of each score.
+-- The three heard songs with the largest shares of each score, as parts of what speaks for the song:
+-- learned weights can also speak against it.
 strongest_reasons AS (
     SELECT
         user_key,
         reasons.song_key,
         array_to_string(list(
-            coalesce(title, song_id) || ' (' || round(100 * share / score)::BIGINT || '%)'
+            coalesce(title, song_id) || ' (' || round(100 * share / gains)::BIGINT || '%)'
             ORDER BY {{ store }}.rounded(share, false) DESC, song_id
         )[:3], '; ') AS reason
     FROM (
-        SELECT *, sum(share) OVER (PARTITION BY user_key, song_key) AS score FROM reasons
+        SELECT *, sum(share) OVER song AS score, sum(greatest(share, 0)) OVER song AS gains
+        FROM reasons
+        WINDOW song AS (PARTITION BY user_key, song_key)
     ) AS reasons
     JOIN {{ store }}.catalogue ON catalogue.song_key = heard_key
     WHERE share > 0 AND score > 0

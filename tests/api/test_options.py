@@ -73,6 +73,7 @@ def test_no_seeds_is_an_error_and_not_a_popular_list(by_hand, hand_store):
         ask("recommend_all", n=None),
         ask("recommend", "ann", min_listeners="many"),
         ask("recommend", "ann", shrink="some"),
+        ask("recommend", "ann", artist_boost=True),
         ask("recommend", "ann", shrink=float("nan")),
         ask("recommend", "ann", artist="Ants"),
         ask("recommend_from", {"a": 0}),

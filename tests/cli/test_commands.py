@@ -138,3 +138,15 @@ def test_completion(typed, offered):
     words = {"COMP_WORDS": f"songrec {typed}", "COMP_CWORD": str(len(typed.split()))}
     result = songrec(env={"_SONGREC_COMPLETE": "bash_complete", **words})
     assert result.stdout.split() == [f"plain,{offered}"]
+
+
+@pytest.mark.parametrize("statement", ["CREATE TABLE mine (a INT)", "DROP TABLE IF EXISTS mine"])
+def test_a_statement_with_no_rows_prints_nothing(hand_store, copy_of, statement):
+    assert songrec("sql", "--write", statement, "--db", copy_of(hand_store)).stdout == ""
+
+
+def test_a_change_runs_once_though_its_count_is_shown(hand_store, copy_of):
+    db = ["--db", copy_of(hand_store)]
+    songrec("sql", "--write", "CREATE TABLE mine AS SELECT 1 AS a", *db)
+    songrec("sql", "--write", "INSERT INTO mine VALUES (2)", *db)
+    assert songrec_rows("sql", "FROM mine ORDER BY a", *db) == [{"a": 1}, {"a": 2}]

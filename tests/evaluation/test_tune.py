@@ -44,7 +44,7 @@ def test_the_boost_starts_at_the_scale_of_the_best_model_and_climbs():
 
     proposals = Proposals(["cosine"], 20, False, lambda: len(proposals.scores) >= 3)
     assert climb(proposals, score, 10) == Model("cosine", shrink=10, artist_boost=0.05)
-    assert [model.artist_boost for model in proposals.scores][:4] == [0, 0, 0, 0.005]
+    assert [model.artist_boost for model in proposals.scores][:4] == [0, 0, 0, 0.01]
 
 
 @pytest.mark.parametrize("has_play_counts", [False, True])

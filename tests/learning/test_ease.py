@@ -118,6 +118,14 @@ def test_blocks_come_close_to_the_exact_weights(widening_work, monkeypatch):
     assert list(weights.groupby("song_id").size()) == [119 if widening_work else 49] * 120
 
 
+def test_weights_from_blocks_say_so(monkeypatch):
+    use_blocks(monkeypatch, 10)
+    with Recommender.from_frame(random_listens(20, 20), "user", "song") as recommender:
+        assert set(recommender.recommend("u1", measure="ease")["model"]) == {
+            "ease, solved in blocks"
+        }
+
+
 def test_the_solver_is_chosen_by_memory():
     listens = pd.DataFrame({"user": range(3000), "song": range(3000)})
     with (

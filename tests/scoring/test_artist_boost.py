@@ -33,9 +33,11 @@ def test_rows_by_hand(by_hand):
     assert_rows(tuples(similar)[2:], [(3, "e", "Epsilon", "Bees", 0, BOOST_OF_E)])
 
 
-def test_songs_of_unknown_artist_do_not_boost_each_other(tmp_path):
+def test_songs_of_unknown_artist_do_not_boost_each_other(tmp_path, caplog):
     with Recommender.from_files(BY_HAND.write(tmp_path)[0]) as unnamed:
         assert_rows(unnamed.recommend_all(artist_boost=9), records(unnamed.recommend_all()))
+        unnamed.evaluate(artist_boost=9)
+    assert caplog.text.count("No song has an artist") == 2
 
 
 def test_with_filters_an_index_and_in_batches(world_in):
