@@ -11,6 +11,7 @@ SMALL = {
     "bulk.indexing.TIER_GROWTH": 2.5,
     "bulk.indexing.MOST_PAIRS_PER_BLOCK": 900,
     "store.state.MOST_LISTENS_TO_SHARE": 0,
+    "store.state.CO_LISTENS_PER_SONG_TO_PACK": 0.5,
     "store.store.LONGEST_DEEP_HISTORY": 20,
     "bulk.batch.MOST_TERMS_PER_BLOCK": 12_000,
 }

@@ -13,6 +13,7 @@ from songrec_sql.settings import DEFAULT_WEIGHTS, MEASURES, Model
 FORMAT_VERSION = 2
 # Past this, so few users' pair counts fit in memory together that they have little to share.
 MOST_LISTENS_TO_SHARE = 5_000_000
+CO_LISTENS_PER_SONG_TO_PACK = 0.1
 
 
 @dataclass(frozen=True)
@@ -88,9 +89,15 @@ class State:
         return index is not None and index.model == Model() and not self.listens_since(index)
 
     @property
-    def bounds_batches(self) -> bool:
-        """Whether a block of users is scored faster by bounds than by sharing all pair counts."""
+    def is_large(self) -> bool:
+        """Whether batches gain by bounds, and one user's other models by packed counters."""
         return self.sizes.listens > MOST_LISTENS_TO_SHARE
+
+    @property
+    def listeners_to_pack(self) -> int:
+        """With this many listeners, a song shares one with a good part of all songs."""
+        sizes = self.sizes
+        return int(CO_LISTENS_PER_SONG_TO_PACK * sizes.songs * sizes.users / sizes.listens)
 
     def describe(self, built: Built | None) -> str:
         return f"{built.model}{self.remarks(built)}" if built else "none"

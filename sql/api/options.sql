@@ -64,8 +64,8 @@ CASE WHEN {{ uses_saved }} THEN {{ state.default_model[name] | literal }} ELSE {
         )
 {%- endmacro %}
 
-{% macro overlap(weight) -%}
-CASE WHEN {{ measure }} = 'rp3beta' THEN sum({{ weight }}) ELSE count(*) END
+{% macro overlap(weight, otherwise="count(*)") -%}
+CASE WHEN {{ measure }} = 'rp3beta' THEN sum({{ weight }}) ELSE {{ otherwise }} END
 {%- endmacro %}
 
 {# An answer that is not the definition's, and was not spelled out in the call, says what it is. #}

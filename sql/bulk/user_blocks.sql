@@ -15,7 +15,7 @@ WITH song_terms AS (
         END AS terms
     FROM song_work
     JOIN {{ store }}.song_counts USING (song_key)
-    LEFT JOIN (FROM {{ store }}.cutoffs WHERE {{ state.has_deep_lists and state.bounds_batches }})
+    LEFT JOIN (FROM {{ store }}.cutoffs WHERE {{ state.has_deep_lists and state.is_large }})
         USING (song_key)
 ),
 {% endif %}

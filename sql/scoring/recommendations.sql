@@ -2,7 +2,7 @@
 {% set is_plain = "(" ~ option.is_jaccard ~ " AND " ~ option.weighting ~ " = 'none')" %}
 {# The bounds hold for plain Jaccard only. Every other model has all its terms added up. #}
 {% set is_bounded = is_plain ~ " AND NOT indexed"
-    if one_asker or state.bounds_batches else "false" %}
+    if one_asker or state.is_large else "false" %}
 {% set uses_deep_lists = is_bounded if state.has_deep_lists else "false" %}
 {% set rankable = "FROM scored UNION ALL FROM fillers" %}
 {% for relation in (

@@ -30,6 +30,12 @@ counted_terms AS NOT MATERIALIZED (
     JOIN live_heard ON live_heard.song_key = heard_key
 ),
 
+{% set packs = one_asker and state.is_large %}
+{% if packs %}
+{% include "scoring/packed_terms.sql" %}
+
+
+{% endif %}
 learned_terms AS (
     SELECT user_key, song_key, weight, similarity FROM listed_terms UNION ALL FROM counted_terms
 ),
@@ -39,7 +45,7 @@ measured_terms AS NOT MATERIALIZED (
     FROM query_table(CASE
         WHEN {{ option.is_ease }} THEN 'learned_terms'
         WHEN indexed THEN 'listed_terms'
-        ELSE 'counted_terms'
+        ELSE '{{ "packed_terms" if packs else "counted_terms" }}'
     END)
 ),
 

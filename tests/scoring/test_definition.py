@@ -112,6 +112,13 @@ def test_other_models_pass_over_a_jaccard_index(world_in, model):
     assert_answers(world_in("indexed"), REFERENCE, questions)
 
 
+@pytest.mark.parametrize("model", [{"shrink": 2}, {"measure": "rp3beta"}], ids=label)
+def test_packed_counters_do_not_spill_into_their_neighbours(world_in, model):
+    """The heavy user's songs take several words, and a song fills its own lane to the top."""
+    question = ask("recommend", "heavy", n=1000, include_heard=True, **model)
+    assert_answers(world_in("indexed"), REFERENCE, [question])
+
+
 def test_seeds_are_weighted_by_their_play_counts(world_in):
     question = ask("recommend_from", {HIT: 1, MIDDLING: 9}, weighting="plays")
     assert_answers(world_in("loaded"), REFERENCE, [question])
