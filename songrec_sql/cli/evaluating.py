@@ -62,6 +62,8 @@ def evaluate(**options: Any) -> None:
 @option("--measure", "measures", type=click.Choice(list(MEASURES)), multiple=True,
         help="Search only this measure. Repeatable.")  # fmt: skip
 @option("--listens-only", is_flag=True, help="Try no artist boost.")
+@option("--song-share", type=float, metavar="X",
+        help="Tune on this share of the songs.  [default: 1, or less on large data]")  # fmt: skip
 @option("--save", is_flag=True, help="Make the best model the store's default.")
 @option("--plot", type=FILE, help="Draw accuracy against coverage in this PNG, SVG or PDF.")
 @splitting

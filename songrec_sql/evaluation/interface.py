@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import logging
-import math
 import os
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
-from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -31,6 +29,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from songrec_sql.evaluation.judge import Judge
+    from songrec_sql.evaluation.sampling import Effort
     from songrec_sql.inputs import Source
 
 log = logging.getLogger("songrec_sql")
@@ -80,6 +79,7 @@ class Evaluating:
         metric: str = "ndcg",
         measures: str | Iterable[str] | None = None,
         listens_only: bool = False,
+        song_share: float | None = None,
         save: bool = False,
         plot: StrPath | None = None,
         **options: Unpack[SplitOptions],
@@ -88,10 +88,12 @@ class Evaluating:
 
         The listens that `evaluate` would hide, given the same options, take no part. With `save`,
         the best model becomes the store's default. `listens_only` tries no artist boost.
+        `song_share` is the share of the songs to tune on: by default all, unless the data is large.
         """
         import pandas as pd
 
         from songrec_sql.evaluation import plot as plotting
+        from songrec_sql.evaluation.sampling import Effort
         from songrec_sql.evaluation.search import search
 
         if "measure" in options:
@@ -101,8 +103,7 @@ class Evaluating:
             raise OptionError(f"measures must be among {', '.join(MEASURES)}.")
         if metric not in ACCURACY_METRICS:
             raise OptionError(f"metric must be one of {', '.join(ACCURACY_METRICS)}.")
-        if not (isinstance(time_budget, Real) and 0 < time_budget < math.inf):
-            raise OptionError(f"time_budget must be seconds above 0, not {time_budget!r}.")
+        effort = Effort(time_budget, song_share)
         sources = (*self._session.source_paths, self._session.path, test)
         protected = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
         drawing = None if plot is None else plotting.check(Path(plot), protected)
@@ -110,8 +111,8 @@ class Evaluating:
             saved = store.state.default_model
         if saved and listens_only:
             saved = replace(saved, artist_boost=None)
-        with self._judging(test, dict(options), validating=True) as judge:
-            results = search(judge, wanted, metric, time_budget, listens_only=listens_only)
+        with self._judging(test, dict(options), tuning=effort) as judge:
+            results = search(judge, wanted, metric, effort, listens_only=listens_only)
             if save and saved and saved not in results:
                 # A short search must not replace a better model.
                 results[saved] = judge.judge(saved)
@@ -128,14 +129,14 @@ class Evaluating:
         return board
 
     def _judging(
-        self, test: Source | None, options: dict[str, Any], *, validating: bool = False
+        self, test: Source | None, options: dict[str, Any], *, tuning: Effort | None = None
     ) -> AbstractContextManager[Judge]:
         from songrec_sql.evaluation.splitting import judging
         from songrec_sql.inputs import ReadOptions
 
         reading = take_options(ReadOptions, options)
         split = take_options(Split, {**options, "test": test}, last=True)
-        return judging(self._session, split, reading, validating=validating)
+        return judging(self._session, split, reading, tuning)
 
     def _make_default(self, model: Model) -> None:
         from songrec_sql.bulk import indexing

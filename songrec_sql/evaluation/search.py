@@ -3,36 +3,33 @@
 from __future__ import annotations
 
 import logging
-import math
 import time
 from collections.abc import Sequence
 
 from songrec_sql import progress
 from songrec_sql.evaluation.judge import Judge, Result
 from songrec_sql.evaluation.proposals import STEPS, Proposals
+from songrec_sql.evaluation.sampling import Effort
 from songrec_sql.learning import solvers
 from songrec_sql.settings import Model
 
 log = logging.getLogger("songrec_sql")
 
-# The sample of users is cut to this many terms for each second of budget: some 20 trials' worth.
-# Past the short budget, more time is shared between more users and more trials.
-TERMS_PER_SECOND, SHORT_BUDGET, FEWEST_USERS = 3_000_000, 40, 100
 # A solve cannot be cut short, so the first one starts only with this many times its guess left.
 CAUTION = 2
 SHARE_BEFORE_ARTISTS = 0.6
 
 
 def search(
-    judge: Judge, measures: Sequence[str], metric: str, budget: float, *, listens_only: bool
+    judge: Judge, measures: Sequence[str], metric: str, effort: Effort, *, listens_only: bool
 ) -> dict[Model, Result]:
     """The results of the models that there was time for, best first. Ties go to the earlier."""
-    began = time.monotonic()
+    began, budget = time.monotonic(), effort.budget
 
     def spent() -> float:
         return (time.monotonic() - began) / budget
 
-    _sample_users(judge, budget)
+    effort.drop_users(judge)
     judge.may_index = False  # The other trials need the pairs counted anyway.
     if "rp3beta" in measures:
         judge.expect(STEPS["rp3beta"]["alpha"])
@@ -65,13 +62,3 @@ def search(
     if untried := [name for name in measures if name not in {model.measure for model in results}]:
         log.warning(f"There was no time for {', '.join(untried)}. Raise --time-budget.")
     return {model: results[model] for model in proposals.best_first()}
-
-
-def _sample_users(judge: Judge, budget: float) -> None:
-    """Drops users until a trial is quick, and their pair counts can be kept between trials."""
-    most_terms = TERMS_PER_SECOND * min(budget, math.sqrt(budget * SHORT_BUDGET))
-    while judge.users > FEWEST_USERS:
-        pairs, terms = judge.work()
-        if pairs <= judge.room_for_pairs() and terms <= most_terms:
-            return
-        judge.users = max(FEWEST_USERS, math.floor(judge.users * 0.9))

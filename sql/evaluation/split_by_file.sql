@@ -1,7 +1,7 @@
 -- The relations of split.sql, when a file says which listens are hidden.
 CREATE TEMP TABLE test_pairs AS SELECT DISTINCT user_id, song_id FROM staged_listens;
 
-CREATE TEMP VIEW test_training AS FROM {{ listens }} ANTI JOIN test_pairs USING (user_id, song_id);
+CREATE TEMP VIEW test_training AS FROM {{ kept }} ANTI JOIN test_pairs USING (user_id, song_id);
 
 CREATE TEMP TABLE test_sample AS
 SELECT user_id, row_number() OVER (ORDER BY md5_number({{ seed }} || ':' || user_id)) AS place
@@ -21,4 +21,8 @@ SEMI JOIN test_sample USING (user_id);
 -- The test listens that the data has too, and the test users of whom nothing else is known.
 SELECT
     (SELECT count(*) FROM {{ listens }} SEMI JOIN test_pairs USING (user_id, song_id)),
-    (SELECT count(DISTINCT user_id) FROM test_pairs ANTI JOIN test_training USING (user_id));
+    (
+        SELECT count(DISTINCT user_id)
+        FROM test_pairs
+        ANTI JOIN (FROM {{ listens }} ANTI JOIN test_pairs USING (user_id, song_id)) USING (user_id)
+    );

@@ -5,6 +5,7 @@ import pytest
 
 from songrec_sql import Recommender
 from songrec_sql.evaluation import judge as judging
+from songrec_sql.evaluation.sampling import Effort
 from songrec_sql.settings import Model
 
 AT = 12
@@ -121,13 +122,35 @@ def test_holdout_hides_a_fifth_of_each_history(judge, listens):
     assert pairs(frame(judge, "FROM plays")) == pairs(listens) - pairs(hidden)
 
 
+def test_a_sample_of_users_has_the_same_listens_hidden(judge, recommender):
+    with recommender._judging(None, {"max_users": 10}) as fewer:
+        hidden = pairs(frame(fewer, "FROM test_rows WHERE is_hidden"))
+    assert set() < hidden < pairs(frame(judge, "FROM test_rows WHERE is_hidden"))
+
+
 def test_tuning_never_sees_the_test_listens(judge, recommender, listens):
     test = pairs(frame(judge, "FROM test_rows WHERE is_hidden"))
-    with recommender._judging(None, {}, validating=True) as tuning:
+    with recommender._judging(None, {}, tuning=Effort()) as tuning:
         validation = pairs(frame(tuning, "FROM validation_rows WHERE is_hidden"))
         training = pairs(frame(tuning, "FROM plays"))
     assert validation
     assert sorted([*training, *validation, *test]) == sorted(pairs(listens))
+
+
+@pytest.mark.parametrize("from_file", [False, True])
+def test_a_sample_of_songs_keeps_all_their_listens_but_the_tests(
+    recommender, listens, from_file, caplog
+):
+    given = listens.groupby("user_id").head(1) if from_file else None
+    with recommender._judging(given, {}) as whole:
+        test = pairs(frame(whole, "FROM test_rows WHERE is_hidden"))
+    with recommender._judging(given, {}, tuning=Effort(song_share=0.3)) as tuning:
+        validation = pairs(frame(tuning, "FROM validation_rows WHERE is_hidden"))
+        seen = validation | pairs(frame(tuning, "FROM plays"))
+    songs = {song for _, song in seen}
+    assert 8 <= len(songs) <= 24
+    assert seen == pairs(listens[listens["song_id"].isin(songs)]) - test
+    assert "Skipped" not in caplog.text
 
 
 def test_msd_hides_half_the_history_of_a_tenth_of_users(recommender, listens):

@@ -7,10 +7,11 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from songrec_sql import OptionError, Recommender
+from songrec_sql import InputError, OptionError, Recommender
 from songrec_sql.cli import main
-from songrec_sql.evaluation import search
+from songrec_sql.evaluation import sampling
 from songrec_sql.evaluation.proposals import Proposals
+from songrec_sql.evaluation.sampling import Effort
 from songrec_sql.settings import MEASURES, Model
 
 
@@ -89,7 +90,7 @@ def test_a_spent_budget_stops_the_search(recommender, caplog):
 
 
 def test_users_are_sampled_to_fit_the_budget(recommender, monkeypatch):
-    monkeypatch.setattr(search, "FEWEST_USERS", 20)
+    monkeypatch.setattr(sampling, "FEWEST_USERS", 20)
     assert list(recommender.tune(time_budget=1e-9)["users"]) == [20, 20]
 
 
@@ -97,10 +98,57 @@ def test_a_larger_budget_leaves_room_for_more_trials_as_well_as_more_users():
     def users_for(budget):
         judge = SimpleNamespace(users=20_000, room_for_pairs=lambda: 1)
         judge.work = lambda: (1, judge.users * 200_000)
-        search._sample_users(judge, budget)
+        Effort(budget).drop_users(judge)
         return judge.users
 
     assert 2 < users_for(900) / users_for(100) < 4
+
+
+@pytest.mark.parametrize(
+    ("budget", "songs", "co_listens", "megabytes", "share"),
+    [
+        (0.1, 400_000, 2e8, 100, 1),
+        (40, 400_000, 6e9, 24_000, 0.1),
+        (640, 400_000, 6e9, 24_000, 0.2),
+        (640, 400_000, 6e9, 180, 0.05),
+        (40, 10_000, 6e9, 24_000, 0.5),
+        (40, 900, 6e9, 24_000, 1),
+    ],
+)
+def test_the_share_of_songs_fits_time_and_memory_but_leaves_a_catalogue(
+    budget, songs, co_listens, megabytes, share
+):
+    assert Effort(budget).share_of_songs(songs, co_listens, megabytes * 1e6) == share
+
+
+def test_large_data_is_tuned_on_a_sample_that_can_be_asked_for_again(db, monkeypatch):
+    def tune(*options):
+        return CliRunner().invoke(main, ["tune", "--db", str(db), "--format", "json", *options])
+
+    propose(monkeypatch, Model(), Model("ease"))
+    whole = tune()
+    monkeypatch.setattr(sampling, "MOST_CO_LISTENS_UNSAMPLED", 0)
+    monkeypatch.setattr(sampling, "CO_LISTENS_PER_SECOND", 1)
+    monkeypatch.setattr(sampling, "FEWEST_SONGS", 27)
+    sampled = tune()
+    assert "--song-share 0.5." in sampled.stderr
+    assert "--song-share" not in whole.stderr
+    assert sampled.stdout == tune("--song-share", "0.5").stdout != whole.stdout
+    assert tune("--song-share", "1").stdout == whole.stdout
+
+
+def test_a_model_tuned_on_a_sample_is_learned_from_all_songs(db, listens, monkeypatch):
+    propose(monkeypatch, Model("ease"))
+    with Recommender.open(db) as tuned, Recommender.from_frame(listens) as whole:
+        tuned.tune(song_share=0.5, save=True)
+        whole.index(measure="ease")
+        expected = whole.recommend("u1", measure="ease")
+        assert list(tuned.recommend("u1")["song_id"]) == list(expected["song_id"])
+
+
+def test_too_small_a_share_is_named_as_the_cause(recommender):
+    with pytest.raises(InputError, match="Raise --song-share"):
+        recommender.tune(song_share=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -129,6 +177,9 @@ def test_plot(recommender, tmp_path, monkeypatch):
     [
         {"time_budget": 0},
         {"time_budget": float("nan")},
+        {"song_share": 0},
+        {"song_share": 1.5},
+        {"song_share": "half"},
         {"metric": "coverage"},
         {"measures": ["other"]},
         {"plot": "board.txt"},
