@@ -14,6 +14,7 @@ SMALL = {
     "store.state.CO_LISTENS_PER_SONG_TO_PACK": 0.5,
     "store.store.LONGEST_DEEP_HISTORY": 20,
     "bulk.batch.MOST_TERMS_PER_BLOCK": 12_000,
+    "bulk.batch.FEWEST_USERS_TO_SHARE": 0,
 }
 # Rows so wide that only this many fit in the memory limit.
 ROWS_IN_MEMORY = {"BYTES_TO_GATHER": 400, "BYTES_TO_MERGE": 60, "BYTES_TO_SORT": 200}

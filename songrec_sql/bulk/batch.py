@@ -6,6 +6,7 @@ import logging
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -23,6 +24,19 @@ log = logging.getLogger("songrec_sql")
 MOST_TERMS_PER_BLOCK = 8_000_000
 BYTES_PER_TERM = 200
 MANY_BLOCKS = 500
+# On large data, fewer users to a block gain less by sharing counts than `recommend` gains alone.
+FEWEST_USERS_TO_SHARE = 30
+
+
+@dataclass(frozen=True)
+class _EachUser:
+    """A query for each user, made only when it is run: the arguments may be long."""
+
+    user_ids: Sequence[str]
+    arguments: Mapping[str, Any]
+
+    def __iter__(self) -> Iterator[str]:
+        return (calls.query("recommend", [user], self.arguments) for user in self.user_ids)
 
 
 @contextmanager
@@ -63,20 +77,27 @@ def _plan(
     state = store.state
     model = state.model_for(arguments)
     listed = state.weights if model.measure == "ease" else arguments.get("indexed") and state.index
+    is_plain = model == Model()
+    counts_much = state.is_large and not (listed or (is_plain and state.has_deep_lists))
     ranges = store.run(
         "bulk/user_blocks",
         user_ids=users,
         n=arguments["n"],
-        is_plain=model == Model(),
+        names_users=counts_much or users is not None,
+        is_plain=is_plain,
         is_boosted=bool(model.artist_boost),
         listed_terms=listed and listed.k,
         terms_per_block=min(MOST_TERMS_PER_BLOCK, store.engine.memory_bytes() // BYTES_PER_TERM),
     )
-    if len(ranges) > MANY_BLOCKS and model == Model() and not (listed or state.has_deep_lists):
+    if len(ranges) > MANY_BLOCKS and is_plain and not (listed or state.has_deep_lists):
         log.info("Exact batches are several times faster after songrec index.")
     blocks = []
     for number, (first, last, user_ids, work) in enumerate(ranges):
-        chosen = {"first_user": first, "last_user": last, "user_ids": user_ids}
-        query = calls.query("recommend_all", [], {**arguments, **chosen})
-        blocks.append(Block(query, folder / f"{number}.parquet", work, JOINS_AS_WRITTEN))
+        part = folder / f"{number}.parquet"
+        if counts_much and len(user_ids) < FEWEST_USERS_TO_SHARE:
+            blocks.append(Block(_EachUser(user_ids, arguments), part, work))
+        else:
+            chosen = {"first_user": first, "last_user": last, "user_ids": user_ids}
+            query = calls.query("recommend_all", [], {**arguments, **chosen})
+            blocks.append(Block([query], part, work, JOINS_AS_WRITTEN))
     return blocks

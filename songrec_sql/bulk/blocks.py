@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -30,7 +30,7 @@ CONNECT_SECONDS = 10
 
 @dataclass(frozen=True)
 class Block:
-    query: str
+    queries: Iterable[str]
     part: Path
     work: float
     tuning: Mapping[str, object] = field(default_factory=dict)
@@ -60,7 +60,7 @@ def _run_here(engine: Engine, blocks: Sequence[Block], advance: Advance) -> None
             # Named only once whole, since a part that exists counts as done.
             draft = block.part.with_name(f"{uuid4().hex}.draft")
             with engine.tuned(block.tuning):
-                engine.run("bulk/write_part", query=block.query, path=draft)
+                engine.run("bulk/write_part", queries=list(block.queries), path=draft)
             files.flush(draft)
             draft.replace(block.part)
         advance(block.work)

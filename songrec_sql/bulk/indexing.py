@@ -163,9 +163,9 @@ def _plan(
                 model=model, first=first, last=last, tier_last=tier.last, depth=tier.depth,
                 dense_cells=2**DENSE_BITS, earlier_floors=floors,
             )  # fmt: skip
-            blocks.append(Block(query, folder / f"{first}-{last}.parquet", work, tuning))
+            blocks.append(Block([query], folder / f"{first}-{last}.parquet", work, tuning))
         if blocks:
             floors = [*floors, folder / f"floors-{tier.first}.parquet"]
             query = store.render("bulk/index_floors", parts=[block.part for block in blocks])
-            waves += [blocks, [Block(query, floors[-1], 0)]]
+            waves += [blocks, [Block([query], floors[-1], 0)]]
     return waves

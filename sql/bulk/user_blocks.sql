@@ -54,7 +54,7 @@ numbered AS (
 SELECT
     min(user_id),
     max(user_id),
-    {{ "list(user_id)" if user_ids is not none else "NULL" }},
+    {{ "list(user_id ORDER BY user_id)" if names_users else "NULL" }},
     sum(terms)
 FROM numbered
 GROUP BY block

@@ -6,6 +6,7 @@ import signal
 import duckdb
 import pytest
 
+from songrec_sql.bulk import batch
 from tests import mishaps
 from tests.interfaces import assert_rows, records, songrec
 from tests.worlds import USERS, WORLD
@@ -26,6 +27,17 @@ pytestmark = pytest.mark.usefixtures("small_blocks")
 )
 def test_everyone(world_in, state, options):
     assert_rows(world_in(state).recommend_all(**options), REFERENCE.recommend_all(**options))
+
+
+@pytest.mark.parametrize("options", [{}, {"measure": "cosine", "n": 2, "new_artists": True}])
+@pytest.mark.parametrize("users", [None, USERS, USERS[:1]])
+def test_users_who_would_share_little_are_scored_one_at_a_time(
+    world_in, users, options, monkeypatch
+):
+    monkeypatch.setattr(batch, "FEWEST_USERS_TO_SHARE", 1000)
+    monkeypatch.setattr(batch, "JOINS_AS_WRITTEN", {"no_block_is_shared": True})
+    rows = world_in("loaded").recommend_all(users=users, **options)
+    assert_rows(rows, REFERENCE.recommend_all(users=users, **options))
 
 
 def test_listed_users_get_their_own_rows_and_reasons(world_in):
