@@ -113,9 +113,9 @@ class Evaluating:
             saved = replace(saved, artist_boost=None)
         with self._judging(test, dict(options), tuning=effort) as judge:
             results = search(judge, wanted, metric, effort, listens_only=listens_only)
-            if save and saved and saved not in results:
-                # A short search must not replace a better model.
-                results[saved] = judge.judge(saved)
+            if save and saved:
+                # Only a better model may replace it, so it competes, and comes first to win ties.
+                results = {saved: results.get(saved) or judge.judge(saved), **results}
             rows = [{**result, **asdict(model)} for model, result in results.items()]
             board = pd.DataFrame([*rows, judge.popularity()])
         board = board.sort_values(metric, ascending=False, kind="stable", ignore_index=True)

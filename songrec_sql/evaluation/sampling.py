@@ -35,7 +35,7 @@ class Effort:
             raise OptionError(f"time_budget must be seconds above 0, not {self.budget!r}.")
         share = self.song_share
         if share is not None and not (isinstance(share, Real) and 0 < share <= 1):
-            raise OptionError(f"song_share must be above 0 and at most 1, not {share!r}.")
+            raise OptionError(f"song_share must be a number above 0 and at most 1, not {share!r}.")
 
     def sample_songs(self, engine: Engine, listens: str, seed: int) -> str:
         """The name of the listens to tune on.
@@ -44,10 +44,14 @@ class Effort:
         """
         [(songs, co_listens)] = engine.run("evaluation/song_draws", listens=listens, seed=seed)
         share = self.song_share or self.share_of_songs(songs, co_listens, engine.memory_bytes())
-        if share == 1:
+        if share == 1 or not songs:
             return listens
-        if self.song_share is None:
-            log.info(f"The data is large, so tuning uses a sample of songs: --song-share {share}.")
+        log.info(
+            f"Tuning on a sample of the {songs:,} songs: --song-share {share}. "
+            "Its scores only compare the models: evaluate gives the real ones."
+        )
+        if self.song_share and share * songs < FEWEST_SONGS:
+            log.warning(f"With under {FEWEST_SONGS:,} songs, a poor model may win.")
         engine.run("evaluation/song_sample", listens=listens, share=float(share))
         return "sampled_listens"
 

@@ -59,6 +59,9 @@ def search(
             log.debug(f"{model}: {metric} {result[metric]:.4f} in {took:.1f} s")
     advice = "" if is_settled else " More were left to try: a longer budget may find a better one."
     log.info(f"Models tried: {len(results):,}, on {judge.users:,} users.{advice}")
-    if untried := [name for name in measures if name not in {model.measure for model in results}]:
+    untried = [name for name in measures if name not in {model.measure for model in results}]
+    if proposals.artists_are_due and not (is_settled or any(m.artist_boost for m in results)):
+        untried.append("an artist boost")
+    if untried:
         log.warning(f"There was no time for {', '.join(untried)}. Raise --time-budget.")
     return {model: results[model] for model in proposals.best_first()}

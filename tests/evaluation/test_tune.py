@@ -87,6 +87,7 @@ def test_the_leaderboard_has_the_chosen_measure_the_default_and_popularity(recom
 def test_a_spent_budget_stops_the_search(recommender, caplog):
     assert list(recommender.tune(time_budget=1e-9)["model"]) == ["jaccard", "popularity"]
     assert "There was no time for cosine" in caplog.text
+    assert "an artist boost. Raise" in caplog.text
 
 
 def test_users_are_sampled_to_fit_the_budget(recommender, monkeypatch):
@@ -134,6 +135,8 @@ def test_large_data_is_tuned_on_a_sample_that_can_be_asked_for_again(db, monkeyp
     assert "--song-share 0.5." in sampled.stderr
     assert "--song-share" not in whole.stderr
     assert sampled.stdout == tune("--song-share", "0.5").stdout != whole.stdout
+    assert "a poor model may win" in tune("--song-share", "0.4").stderr
+    assert "a poor model may win" not in sampled.stderr
     assert tune("--song-share", "1").stdout == whole.stdout
 
 
@@ -149,6 +152,21 @@ def test_a_model_tuned_on_a_sample_is_learned_from_all_songs(db, listens, monkey
 def test_too_small_a_share_is_named_as_the_cause(recommender):
     with pytest.raises(InputError, match="Raise --song-share"):
         recommender.tune(song_share=1e-9)
+    with pytest.raises(InputError, match=r"Lower those limits.$"):
+        recommender.tune(song_share=0.5, protocol="liang")
+
+
+def test_a_tie_keeps_the_saved_model(db, monkeypatch):
+    """With both weights at 1, Tversky is Jaccard."""
+    saved = Model("tversky", alpha=1, beta=1, shrink=3)
+    with Recommender.open(db) as opened:
+        propose(monkeypatch, saved)
+        opened.tune(save=True)
+        for tried in ([Model(shrink=3)], [Model(shrink=3), saved]):
+            propose(monkeypatch, *tried)
+            board = opened.tune(save=True)
+            assert (board["model"][0], board["ndcg"][0]) == (str(saved), board["ndcg"][1])
+            assert opened.info().set_index("name")["value"]["default_model"] == str(saved)
 
 
 @pytest.mark.parametrize(
