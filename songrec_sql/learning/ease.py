@@ -26,8 +26,9 @@ JOBS_PER_THREAD = 4
 def learn(store: Store, model: Model, k: int | None) -> None:
     """Replaces the store's weights with the k of largest magnitude for each heard song."""
     k = k or DEFAULT_WEIGHTS
+    # Not in the transaction, which would keep every block's frames and tables until it ends.
+    solve(store, model, k)
     with store.transaction():
-        solve(store, model, k)
         with store.engine.step("Storing weights"):
             store.run("learning/finish")
         solver = solvers.choose(store)

@@ -1,9 +1,11 @@
+import weakref
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from songrec_sql import Recommender
-from songrec_sql.learning import matrices, solvers
+from songrec_sql.learning import ease, matrices, solvers
 
 
 def random_listens(users, songs, seed=1, density=0.2):
@@ -147,3 +149,19 @@ def test_forgetting_gives_the_weights_of_a_fresh_load():
         recommender.forget("u3")
         weights = recommender.sql("FROM weights ORDER BY song_id, rank")
     pd.testing.assert_frame_equal(weights, learned(listens.query("user != 'u3'"), k=5))
+
+
+def test_the_weights_of_finished_blocks_do_not_pile_up_in_memory(monkeypatch):
+    frames, held, strongest = [], [], ease._strongest
+
+    def watched(*arguments):
+        held.append(sum(frame() is not None for frame in frames))
+        songs, kept = strongest(*arguments)
+        frames.append(weakref.ref(kept))
+        return songs, kept
+
+    use_blocks(monkeypatch, 20)
+    monkeypatch.setattr(ease, "_strongest", watched)
+    learned(clustered_listens(), k=5)
+    assert len(frames) >= 15
+    assert max(held) <= 2
