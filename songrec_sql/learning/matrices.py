@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,13 @@ from songrec_sql.store.store import Store
 Array = NDArray[Any]
 
 MOST_CELLS_AT_ONCE, BYTES_PER_CELL = 2_000_000, 200
+
+
+class Gram(NamedTuple):
+    """`cells` has the products from the diagonal up, and the shared listeners below it."""
+
+    places: Array
+    cells: Array
 
 
 class Listens:
@@ -49,20 +56,34 @@ class Matrices:
         size = max(1, self._cells_at_once // width)
         return [places[start : start + size] for start in range(0, len(places), size)]
 
-    def inverse(self, places: Array, *, of_users: bool = False) -> Array:
-        """The regularized Gram matrix's inverse from the diagonal up, and the counts below it."""
-        self._name(places)
-        self._store.run("learning/gram_lists", model=self._model, of_users=of_users)
+    def gram(self, places: Array, *, of_users: bool = False, earlier: Gram | None = None) -> Gram:
+        """For these ascending places. The cells that `earlier` has are not counted again."""
         side = self._store.state.sizes.users if of_users else len(places)
         matrix = np.zeros((side, side))
-        for rows in self.slices(np.arange(side), side):
+        known = np.zeros(0, int)
+        if earlier:
+            _, known, there = np.intersect1d(places, earlier.places, return_indices=True)
+            for part in self.slices(np.arange(len(known)), side):
+                matrix[np.ix_(known[part], known)] = earlier.cells[np.ix_(there[part], there)]
+        # SQL gives rows up to the diagonal, so with the known songs first it can skip theirs.
+        order = np.concatenate([known, np.setdiff1d(np.arange(side), known)])
+        self._name(places if of_users else places[order])
+        self._store.run(
+            "learning/gram_lists", model=self._model, of_users=of_users, first=len(known)
+        )
+        for rows in self.slices(np.arange(len(known), side), side):
             row, column, product, shared = self._columns(
                 "learning/gram", first=rows[0], last=rows[-1]
             )
-            matrix[row, column] = shared
-            matrix[column, row] = product
+            low, high = np.minimum(order[row], order[column]), np.maximum(order[row], order[column])
+            matrix[high, low] = shared
+            matrix[low, high] = product
+        return Gram(places, matrix)
+
+    def inverse(self, matrix: Array) -> Array:
+        """Turns a Gram matrix's products into its regularized inverse, in place."""
         assert self._model.regularization is not None
-        matrix[np.diag_indices(side)] += self._model.regularization
+        matrix[np.diag_indices(len(matrix))] += self._model.regularization
         # The transpose is in LAPACK's order, so both steps work in place, on one triangle.
         factor, failed = lapack.dpotrf(matrix.T, lower=True, clean=False, overwrite_a=True)
         if failed:

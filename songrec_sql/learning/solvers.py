@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from songrec_sql.learning.matrices import Array, Matrices, unfold
+from songrec_sql.learning.matrices import Array, Gram, Matrices, unfold
 from songrec_sql.store.store import Store
 
-# The one dense matrix gets this share of the memory limit. LAPACK counts its cells in 32 bits.
+# The dense matrix, or a block's two, get this share of the memory limit. LAPACK counts in 32 bits.
 MATRIX_SHARE, LARGEST_SIDE = 0.5, 46_000
 BLOCK_SONGS, CENTRE_SHARE, SEED_SHARE = 4_000, 0.4, 0.02
 # Widening a block's row to all songs takes a pass over the listens, and needs them in memory.
@@ -42,9 +42,10 @@ Jobs = list[Callable[[], Rows]]
 def choose(store: Store) -> Solver:
     """An exact solver on the smaller side of the data if that fits in memory, or else blocks."""
     sizes = store.state.sizes
-    side = min(LARGEST_SIDE, math.isqrt(int(store.engine.memory_bytes() * MATRIX_SHARE) // 8))
+    cells = int(store.engine.memory_bytes() * MATRIX_SHARE) // 8
+    side = min(LARGEST_SIDE, math.isqrt(cells))
     if min(sizes.users, sizes.songs) > side:
-        return InBlocks(store, min(side, BLOCK_SONGS))
+        return InBlocks(store, min(side, BLOCK_SONGS, math.isqrt(cells // 2)))
     return ByUsers(store, sizes.users) if sizes.users < sizes.songs else BySongs(store, sizes.songs)
 
 
@@ -78,7 +79,7 @@ class BySongs(Solver):
 
     def jobs(self, matrices: Matrices, is_wanted: Array) -> Iterator[Jobs]:
         everything = np.arange(self.side)
-        inverse = matrices.inverse(everything)
+        inverse = matrices.inverse(matrices.gram(everything).cells)
 
         def rows(places: Array) -> Rows:
             precision, shared = unfold(inverse, places)
@@ -92,7 +93,7 @@ class ByUsers(Solver):
 
     def jobs(self, matrices: Matrices, is_wanted: Array) -> Iterator[Jobs]:
         everything = np.arange(len(matrices.songs))
-        inverse = matrices.inverse(everything, of_users=True)
+        inverse = matrices.inverse(matrices.gram(everything, of_users=True).cells)
         for users in matrices.slices(np.arange(self.side), self.side):
             inverse[users] = unfold(inverse, users)[0]
         listens = matrices.listens()
@@ -115,6 +116,9 @@ class InBlocks(Solver):
     block settles the rows of the songs at its centre, and the others are there as their context.
     """
 
+    # The last block's. The next has much the same context: popular songs, the slowest to count.
+    _gram: Gram | None = None
+
     def jobs(self, matrices: Matrices, is_wanted: Array) -> Iterator[Jobs]:
         sizes = self.store.state.sizes
         has_room = sizes.listens * BYTES_PER_LISTEN <= self.store.engine.memory_bytes()
@@ -135,7 +139,8 @@ class InBlocks(Solver):
     ) -> Jobs:
         """Solves the next block, and enters its centre in `diagonal`."""
         block, centre = self._next_block(matrices, diagonal > 0)
-        inverse = matrices.inverse(block)
+        self._gram = matrices.gram(block, earlier=self._gram)
+        inverse = matrices.inverse(self._gram.cells.copy())
         diagonal[block[centre]] = inverse.diagonal()[centre]
         # A solved song's own block gave a better P[j, j] than this one does.
         divisors = -np.where(diagonal[block] > 0, diagonal[block], inverse.diagonal())

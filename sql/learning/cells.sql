@@ -13,6 +13,12 @@ FROM (
         unnest(song_keys) AS song_key,
         unnest(play_counts) AS play_count
     FROM {{ store }}.histories
+{% if first is defined and first %}
+    -- Only the listeners of the songs from place `first` on.
+    SEMI JOIN (
+        FROM {{ store }}.listens JOIN ease_songs USING (song_key) WHERE song_place >= {{ first }}
+    ) USING (user_key)
+{% endif %}
 )
 JOIN (FROM ease_songs JOIN ease_scales USING (song_key)) USING (song_key)
 JOIN (

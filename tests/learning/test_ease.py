@@ -6,6 +6,7 @@ import pytest
 
 from songrec_sql import Recommender
 from songrec_sql.learning import ease, matrices, solvers
+from songrec_sql.settings import Model
 
 
 def random_listens(users, songs, seed=1, density=0.2):
@@ -149,6 +150,18 @@ def test_forgetting_gives_the_weights_of_a_fresh_load():
         recommender.forget("u3")
         weights = recommender.sql("FROM weights ORDER BY song_id, rank")
     pd.testing.assert_frame_equal(weights, learned(listens.query("user != 'u3'"), k=5))
+
+
+def test_a_gram_matrix_is_the_same_with_cells_from_an_earlier_one():
+    with (
+        Recommender.from_frame(clustered_listens(), "user", "song") as recommender,
+        recommender._session.reading() as store,
+    ):
+        source = matrices.Matrices(store, Model("ease", alpha=0.5))
+        places = np.arange(0, 90, 3)
+        for others in (np.arange(0, 120, 2), places, places + 1):
+            reusing = source.gram(places, earlier=source.gram(others))
+            np.testing.assert_allclose(reusing.cells, source.gram(places).cells)
 
 
 def test_the_weights_of_finished_blocks_do_not_pile_up_in_memory(monkeypatch):
