@@ -39,7 +39,11 @@ def write(tmp_path):
 def listens(connection, scratch):
     def listens(*sources, **options):
         with stage_listens(connection, sources, ReadOptions(**options), scratch) as staged:
-            return sorted(staged.scan(lambda: connection.execute("FROM staged_listens").fetchall()))
+            # Into a table, as the product reads: a streamed error may come as an interrupt.
+            staged.scan(lambda: connection.execute("CREATE TEMP TABLE read AS FROM staged_listens"))
+        rows = connection.execute("FROM read").fetchall()
+        connection.execute("DROP TABLE read")
+        return sorted(rows)
 
     return listens
 
