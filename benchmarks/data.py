@@ -9,7 +9,8 @@ import numpy as np
 
 from benchmarks import peers
 from benchmarks.measure import MEMORY_LIMIT, Times, note
-from songrec_sql import Recommender, synthetic
+from songrec_sql import Recommender
+from songrec_sql.demo import generator
 
 
 def generate(folder, scale):
@@ -18,9 +19,9 @@ def generate(folder, scale):
     done = Path(f"{triplets}.done")
     if not done.exists():
         note(f"Generating {triplets}")
-        catalogue = synthetic.Catalogue(synthetic.Size.scaled(scale), seed=1)
-        synthetic.write_triplets(catalogue, triplets)
-        synthetic.write_metadata(catalogue, metadata)
+        catalogue = generator.Catalogue(generator.Size.scaled(scale), seed=1)
+        generator.write_triplets(catalogue, triplets)
+        generator.write_metadata(catalogue, metadata)
         done.touch()
     return triplets, metadata
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from benchmarks.data import open_store
 from benchmarks.measure import MEMORY_LIMIT, Times, check_agree, report
-from songrec_sql import calls
+from songrec_sql.query import macro_call as calls
 
 
 def loaded(data):

@@ -9,11 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, Unpack
 
-from songrec_sql import calls, notices
 from songrec_sql.errors import OptionError
 from songrec_sql.evaluation.interface import Evaluating
-from songrec_sql.questions import Id, Questions
-from songrec_sql.session import Session
+from songrec_sql.query import macro_call as calls
+from songrec_sql.query import model_messages as notices
+from songrec_sql.query.answerer import Answerer, Id
 from songrec_sql.settings import (
     LoadOptions,
     Model,
@@ -27,18 +27,19 @@ from songrec_sql.settings import (
     take_options,
 )
 from songrec_sql.store import files
+from songrec_sql.store.handle import StoreHandle
 from songrec_sql.store.store import PUBLIC_MACROS, Store
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from songrec_sql.output import Destination
-    from songrec_sql.writes import Batch
+    from songrec_sql.store.adding import Batch
 
 Sources: TypeAlias = "StrPath | pd.DataFrame | Iterable[StrPath | pd.DataFrame]"
 
 
-class Recommender(Questions["pd.DataFrame"], Evaluating):
+class Recommender(Answerer["pd.DataFrame"], Evaluating):
     """Answers questions about one set of listens, as DataFrames. Threads may share one."""
 
     @classmethod
@@ -47,7 +48,7 @@ class Recommender(Questions["pd.DataFrame"], Evaluating):
         recommender = cls._at(db, dict(resources))
         with ExitStack() as on_failure:
             on_failure.callback(recommender.close)
-            with recommender._session.reading():
+            with recommender._handle.reading():
                 on_failure.pop_all()
         return recommender
 
@@ -60,7 +61,7 @@ class Recommender(Questions["pd.DataFrame"], Evaluating):
         **options: Unpack[LoadOptions],
     ) -> Self:
         """Reads listens into memory or, given `db`, into a new store there."""
-        from songrec_sql import writes
+        from songrec_sql.store import adding as writes
 
         remaining: dict[str, Any] = dict(options)
         opener = partial(files.creating, replace=bool(remaining.pop("replace", False)))
@@ -68,8 +69,8 @@ class Recommender(Questions["pd.DataFrame"], Evaluating):
         recommender = cls._at(db, remaining)
         with ExitStack() as on_failure:
             on_failure.callback(recommender.close)
-            recommender._session.source_paths += batch.paths()
-            with recommender._session.writing(opener) as store:
+            recommender._handle.source_paths += batch.paths()
+            with recommender._handle.writing(opener) as store:
                 writes.add(store, batch)
             on_failure.pop_all()
         return recommender
@@ -94,7 +95,7 @@ class Recommender(Questions["pd.DataFrame"], Evaluating):
     @classmethod
     def _at(cls, db: StrPath | None, options: dict[str, Any]) -> Self:
         resources = take_options(Resources, options, last=True)
-        return cls(Session(None if db is None else Path(db).resolve(), resources))
+        return cls(StoreHandle(None if db is None else Path(db).resolve(), resources))
 
     def _deliver(self, store: Store, query: str) -> pd.DataFrame:
         return store.engine.connection.execute(query).df()
@@ -103,22 +104,22 @@ class Recommender(Questions["pd.DataFrame"], Evaluating):
         self, query: str, parameters: Sequence[object] | Mapping[str, object] | None = None
     ) -> pd.DataFrame:
         """Runs any SQL against the store's views and macros. `?` and `$name` take `parameters`."""
-        with self._session.reading() as store:
+        with self._handle.reading() as store:
             return store.engine.connection.execute(query, parameters).df()
 
     def writing_to(self, output: StrPath | None, format: str | None = None) -> Writer:
         """The same questions, with the answers streamed to a file or, for None, printed."""
         from songrec_sql.output import Destination
 
-        session = self._session
-        protected = [*session.source_paths, *([session.path] if session.path else [])]
+        handle = self._handle
+        protected = [*handle.source_paths, *([handle.path] if handle.path else [])]
         return Writer(
-            session, Destination.choose(Path(output) if output else None, format, protected)
+            handle, Destination.choose(Path(output) if output else None, format, protected)
         )
 
     def showing_sql(self) -> SqlSource:
         """The same questions, answered with their SQL: the macro's definition, then the call."""
-        return SqlSource(self._session)
+        return SqlSource(self._handle)
 
     def add(
         self,
@@ -129,27 +130,27 @@ class Recommender(Questions["pd.DataFrame"], Evaluating):
         **options: Unpack[ReadingOptions],
     ) -> None:
         """Takes in more listens or metadata. Listens already taken in are skipped unless forced."""
-        from songrec_sql import writes
+        from songrec_sql.store import adding as writes
 
         remaining: dict[str, Any] = dict(options)
         batch = _batch(triplets, metadata, remaining, force=force)
         refuse_options(remaining)
         if not (batch.listens or batch.paths() or batch.metadata):
             raise OptionError("Give listens, metadata or mismatches to add.")
-        with self._session.writing(files.editing) as store:
-            self._session.source_paths += batch.paths()
+        with self._handle.writing(files.editing) as store:
+            self._handle.source_paths += batch.paths()
             writes.add(store, batch)
 
     def forget(self, user: Id | Iterable[Id]) -> None:
         """Removes one or more users for good. An index and weights are built again without them."""
-        from songrec_sql import writes
+        from songrec_sql.store import adding as writes
 
         if not (users := calls.texts(user, "user_id")):
             raise OptionError("Give at least one user to forget.")
-        with self._session.reading() as store:
+        with self._handle.reading() as store:
             writes.check_forgettable(store, users)
-        with self._session.writing(partial(files.rewriting, scrub=True)) as store:
-            writes.forget(store, users, self._session.path)
+        with self._handle.writing(partial(files.rewriting, scrub=True)) as store:
+            writes.forget(store, users, self._handle.path)
 
     def index(
         self,
@@ -164,12 +165,12 @@ class Recommender(Questions["pd.DataFrame"], Evaluating):
         With no options, builds again what the store has, or else 100 neighbours by its model.
         With `save`, the model also becomes the store's default.
         """
-        from songrec_sql.bulk import indexing
+        from songrec_sql.models import neighbours as indexing
 
         take_options(Model, {k: v for k, v in options.items() if v is not None}, last=True)
         if save and Model.chosen(options) is None:
             raise OptionError("Name the model to save, such as the measure jaccard.")
-        with self._session.writing(files.rewriting) as store:
+        with self._handle.writing(files.rewriting) as store:
             model, saved = store.state.model_in(options), store.state.default_model or Model()
             share_weights = model and model.measure == saved.measure == "ease"
             if model and share_weights and not save and model.built_part() != saved.built_part():
@@ -177,14 +178,14 @@ class Recommender(Questions["pd.DataFrame"], Evaluating):
                     f"The saved model, {saved}, needs the weights that this would replace. "
                     "To change the saved model too, add --save."
                 )
-            indexing.update(store, self._session.path, model, k, scheduler)
+            indexing.update(store, self._handle.path, model, k, scheduler)
             if save and model:
                 notices.of_idle_boost(store, model)
                 indexing.make_default(store, model)
-        indexing.discard_parts(self._session.path)
+        indexing.discard_parts(self._handle.path)
 
     def close(self) -> None:
-        self._session.close()
+        self._handle.close()
 
     def __enter__(self) -> Self:
         return self
@@ -193,11 +194,11 @@ class Recommender(Questions["pd.DataFrame"], Evaluating):
         self.close()
 
 
-class Writer(Questions[None]):
+class Writer(Answerer[None]):
     """Answers questions into a file, in bounded memory. The file appears whole or not at all."""
 
-    def __init__(self, session: Session, destination: Destination) -> None:
-        super().__init__(session)
+    def __init__(self, handle: StoreHandle, destination: Destination) -> None:
+        super().__init__(handle)
         self._destination = destination
 
     def _deliver(self, store: Store, query: str) -> None:
@@ -209,8 +210,8 @@ class Writer(Questions[None]):
 
     def sql(self, query: str, *, write: bool = False) -> None:
         """Runs SQL and writes the last statement's rows. With `write`, it may change the store."""
-        session = self._session
-        with session.writing(files.editing) if write else session.reading() as store:
+        handle = self._handle
+        with handle.writing(files.editing) if write else handle.reading() as store:
             statements = store.engine.connection.extract_statements(query)
             if not statements:
                 raise OptionError("The query is empty.")
@@ -218,7 +219,7 @@ class Writer(Questions[None]):
                 self._deliver(store, query)
 
 
-class SqlSource(Questions[str]):
+class SqlSource(Answerer[str]):
     """Answers questions with a script that a DuckDB shell on the store can run."""
 
     def _deliver(self, store: Store, query: str) -> str:
@@ -234,7 +235,7 @@ def _batch(
 ) -> Batch:
     """Takes the options that are about reading out of `options`."""
     from songrec_sql.inputs import ReadOptions
-    from songrec_sql.writes import Batch
+    from songrec_sql.store.adding import Batch
 
     mismatches = options.pop("mismatches", None)
     reading = take_options(ReadOptions, options)

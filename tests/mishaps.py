@@ -16,7 +16,9 @@ from tests.sizes import small_blocks
 
 # Children fork from a process that has done the slow imports, and has no DuckDB threads.
 CONTEXT = multiprocessing.get_context("forkserver")
-CONTEXT.set_forkserver_preload(["tests.preloaded", __name__, "songrec_sql.writes", "filelock"])
+CONTEXT.set_forkserver_preload(
+    ["tests.preloaded", __name__, "songrec_sql.store.adding", "filelock"]
+)
 
 
 def start(arguments, scratch, *mishap):

@@ -5,16 +5,16 @@ from contextlib import contextmanager
 import pytest
 
 SMALL = {
-    "bulk.indexing.DEEP_LISTENERS": 6,
-    "bulk.indexing.DEEP_NEIGHBOURS": 9,
-    "bulk.indexing.FIRST_TIER": 10,
-    "bulk.indexing.TIER_GROWTH": 2.5,
-    "bulk.indexing.MOST_PAIRS_PER_BLOCK": 900,
+    "models.neighbours.DEEP_LISTENERS": 6,
+    "models.neighbours.DEEP_NEIGHBOURS": 9,
+    "models.neighbours.FIRST_TIER": 10,
+    "models.neighbours.TIER_GROWTH": 2.5,
+    "models.neighbours.MOST_PAIRS_PER_BLOCK": 900,
     "store.state.MOST_LISTENS_TO_SHARE": 0,
     "store.state.CO_LISTENS_PER_SONG_TO_PACK": 0.5,
     "store.store.LONGEST_DEEP_HISTORY": 20,
-    "bulk.batch.MOST_TERMS_PER_BLOCK": 12_000,
-    "bulk.batch.FEWEST_USERS_TO_SHARE": 0,
+    "query.batch.MOST_TERMS_PER_BLOCK": 12_000,
+    "query.batch.FEWEST_USERS_TO_SHARE": 0,
 }
 # Rows so wide that only this many fit in the memory limit.
 ROWS_IN_MEMORY = {"BYTES_TO_GATHER": 400, "BYTES_TO_MERGE": 60, "BYTES_TO_SORT": 200}

@@ -10,7 +10,7 @@ from click import option
 from songrec_sql.cli import options as shared
 from songrec_sql.cli.options import FILE, answering, examples, once
 from songrec_sql.output import terminal_text
-from songrec_sql.questions import Questions
+from songrec_sql.query.answerer import Answerer
 
 SONG_HELP = 'An id, a title or "artist - title".'
 
@@ -53,7 +53,7 @@ def recommend(stats: bool, show_sql: bool, **options: Any) -> None:
         raise click.UsageError("--show-sql prints the SQL for --user, --song or --history.")
     encoding = options["encoding"]
     with answering(options) as (recommender, writer):
-        questions: Questions[Any] = recommender.showing_sql() if show_sql else writer
+        questions: Answerer[Any] = recommender.showing_sql() if show_sql else writer
         if in_bulk:
             options.pop("everyone", None)
             answer = questions.recommend_all(**options)

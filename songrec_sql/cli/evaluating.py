@@ -12,7 +12,7 @@ from click import option
 
 from songrec_sql.cli import options as shared
 from songrec_sql.cli.options import COUNT, FILE, Options, examples
-from songrec_sql.engine import Engine
+from songrec_sql.db.engine import Engine
 from songrec_sql.evaluation.protocols import ACCURACY_METRICS, DEFAULT_BUDGET, METRICS, PROTOCOLS
 from songrec_sql.output import Destination, write
 from songrec_sql.recommender import Recommender

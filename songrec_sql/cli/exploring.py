@@ -16,12 +16,12 @@ from click import option
 
 from songrec_sql.cli import options as shared
 from songrec_sql.cli.options import answering, examples
-from songrec_sql.engine import Engine
+from songrec_sql.db.engine import Engine
+from songrec_sql.db.templates import literal
 from songrec_sql.errors import InputError, QueryError, StoreError
 from songrec_sql.output import terminal_text
 from songrec_sql.recommender import Recommender
 from songrec_sql.settings import Resources
-from songrec_sql.templates import literal
 
 write = option("--write", is_flag=True, help="Open the store for writing, to keep your own tables.")
 
@@ -83,7 +83,7 @@ def _refuse_writing_nowhere(write: bool, options: dict[str, Any]) -> None:
 @shared.resources
 def demo(folder: Path, scale: float | None, seed: int, **resources: Any) -> None:
     """Make a store of invented songs and listeners, and show what it can do."""
-    from songrec_sql import synthetic
+    from songrec_sql.demo import generator
 
     marker = folder / "SYNTHETIC.txt"
     names = ("triplets.txt", "track_metadata.db", "music.duckdb")
@@ -92,18 +92,18 @@ def demo(folder: Path, scale: float | None, seed: int, **resources: Any) -> None
     is_ours = marker.is_file() and marker.read_text() == recipe
     if not is_ours and any(path.exists() for path in (triplets, metadata, store, marker)):
         raise InputError(f"{folder} holds files that this demo did not make. Choose another --dir.")
-    size = synthetic.Size.scaled(scale) if scale else synthetic.DEMO_SIZE
-    catalogue = synthetic.Catalogue(size, seed)
+    size = generator.Size.scaled(scale) if scale else generator.DEMO_SIZE
+    catalogue = generator.Catalogue(size, seed)
     if not store.exists():
         try:
             folder.mkdir(parents=True, exist_ok=True)
             marker.write_text(recipe)
         except OSError as error:
             raise InputError(f"Cannot write in {folder}: {error.strerror}. Use --dir.") from error
-        synthetic.write_triplets(catalogue, triplets)
-        synthetic.write_metadata(catalogue, metadata)
+        generator.write_triplets(catalogue, triplets)
+        generator.write_metadata(catalogue, metadata)
         Recommender.from_files(triplets, metadata, store, **resources).close()
-    user = catalogue.user_id(synthetic.DEMO_USER)
+    user = catalogue.user_id(generator.DEMO_USER)
     with Recommender.open(store, **resources) as recommender:
         printer = recommender.writing_to(None)
         click.echo(

@@ -11,8 +11,8 @@ from typing import Any
 
 import click
 
-from songrec_sql import progress
 from songrec_sql.cli.display import Display
+from songrec_sql.db import progress
 from songrec_sql.errors import OptionError, SongrecError
 from songrec_sql.output import terminal_text
 

@@ -10,10 +10,10 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from songrec_sql import calls, notices
 from songrec_sql.errors import OptionError
 from songrec_sql.evaluation.protocols import ACCURACY_METRICS, DEFAULT_BUDGET, Split, SplitOptions
-from songrec_sql.session import Session
+from songrec_sql.query import macro_call as calls
+from songrec_sql.query import model_messages as notices
 from songrec_sql.settings import (
     MAX_NEIGHBOURS,
     MEASURES,
@@ -24,6 +24,7 @@ from songrec_sql.settings import (
     take_options,
 )
 from songrec_sql.store import files
+from songrec_sql.store.handle import StoreHandle
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +41,7 @@ class EvaluationOptions(SplitOptions, ScoringOptions, total=False):
 
 
 class Evaluating:
-    _session: Session
+    _handle: StoreHandle
 
     def evaluate(
         self,
@@ -58,7 +59,7 @@ class Evaluating:
         remaining: dict[str, Any] = dict(options)
         indexed = bool(remaining.pop("indexed", False))
         chosen = {name: remaining.pop(name, None) for name in asdict(Model())}
-        with self._session.reading() as store:
+        with self._handle.reading() as store:
             state = store.state
             notices.of_choice(store, chosen)
         model = state.model_for(chosen)
@@ -104,10 +105,10 @@ class Evaluating:
         if metric not in ACCURACY_METRICS:
             raise OptionError(f"metric must be one of {', '.join(ACCURACY_METRICS)}.")
         effort = Effort(time_budget, song_share)
-        sources = (*self._session.source_paths, self._session.path, test)
+        sources = (*self._handle.source_paths, self._handle.path, test)
         protected = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
         drawing = None if plot is None else plotting.check(Path(plot), protected)
-        with self._session.reading() as store:
+        with self._handle.reading() as store:
             saved = store.state.default_model
         if saved and listens_only:
             saved = replace(saved, artist_boost=None)
@@ -136,13 +137,13 @@ class Evaluating:
 
         reading = take_options(ReadOptions, options)
         split = take_options(Split, {**options, "test": test}, last=True)
-        return judging(self._session, split, reading, tuning)
+        return judging(self._handle, split, reading, tuning)
 
     def _make_default(self, model: Model) -> None:
-        from songrec_sql.bulk import indexing
+        from songrec_sql.models import neighbours as indexing
 
-        path = self._session.path
-        with self._session.writing(files.rewriting) as store:
+        path = self._handle.path
+        with self._handle.writing(files.rewriting) as store:
             state = store.state
             if model.measure == "ease" or (state.index and not state.built_for(model)):
                 indexing.update(store, path, model, None, None)

@@ -7,11 +7,12 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from songrec_sql import progress
-from songrec_sql.bulk import batch, indexing
-from songrec_sql.engine import JOINS_AS_WRITTEN
+from songrec_sql.db import progress
+from songrec_sql.db.engine import JOINS_AS_WRITTEN
 from songrec_sql.evaluation.protocols import Protocol
-from songrec_sql.learning import ease
+from songrec_sql.models import neighbours as indexing
+from songrec_sql.models.ease import learning as ease
+from songrec_sql.query import batch
 from songrec_sql.settings import DEFAULT_NEIGHBOURS, DEFAULT_WEIGHTS, Model
 from songrec_sql.store.store import Store
 

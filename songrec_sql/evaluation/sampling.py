@@ -7,7 +7,7 @@ import math
 from dataclasses import dataclass
 from numbers import Real
 
-from songrec_sql.engine import Engine
+from songrec_sql.db.engine import Engine
 from songrec_sql.errors import OptionError
 from songrec_sql.evaluation.judge import BYTES_PER_PAIR, Judge
 from songrec_sql.evaluation.protocols import DEFAULT_BUDGET

@@ -6,11 +6,11 @@ import logging
 import time
 from collections.abc import Sequence
 
-from songrec_sql import progress
+from songrec_sql.db import progress
 from songrec_sql.evaluation.judge import Judge, Result
 from songrec_sql.evaluation.proposals import STEPS, Proposals
 from songrec_sql.evaluation.sampling import Effort
-from songrec_sql.learning import solvers
+from songrec_sql.models.ease import solvers
 from songrec_sql.settings import Model
 
 log = logging.getLogger("songrec_sql")

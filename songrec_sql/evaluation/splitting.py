@@ -8,12 +8,12 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 
 from songrec_sql import inputs
-from songrec_sql.engine import Engine
+from songrec_sql.db.engine import Engine
 from songrec_sql.errors import InputError
 from songrec_sql.evaluation.judge import Judge
 from songrec_sql.evaluation.protocols import Split
 from songrec_sql.evaluation.sampling import Effort
-from songrec_sql.session import Session
+from songrec_sql.store.handle import StoreHandle
 from songrec_sql.store.loading import take_in
 from songrec_sql.store.store import Store
 
@@ -24,11 +24,11 @@ MOST_VALIDATION_USERS = 20_000
 
 @contextmanager
 def judging(
-    session: Session, split: Split, reading: inputs.ReadOptions, tuning: Effort | None
+    handle: StoreHandle, split: Split, reading: inputs.ReadOptions, tuning: Effort | None
 ) -> Iterator[Judge]:
     """A judge on the test listens or, for tuning, on a second split of the rest."""
     with ExitStack() as stack:
-        with session.reading() as source, source.engine.step("Reading listens"):
+        with handle.reading() as source, source.engine.step("Reading listens"):
             engine = stack.enter_context(closing(Engine(source.engine.resources)))
             source.run("evaluation/export", folder=engine.scratch())
         with engine.translating_errors():

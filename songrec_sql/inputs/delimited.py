@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, TextIO
 
 import duckdb
 
+from songrec_sql.db.templates import render
 from songrec_sql.errors import InputError
 from songrec_sql.inputs.files import BLOCK_BYTES, File, is_utf8, new_path, reading, refuse_binary
 from songrec_sql.inputs.layout import Layout, detect_layout, filled_width, is_blank
 from songrec_sql.inputs.options import Scratch
 from songrec_sql.inputs.table import BadRows, Columns, Table, is_read_error, shown
-from songrec_sql.templates import render
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

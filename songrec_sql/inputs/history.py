@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from songrec_sql.db.templates import render
 from songrec_sql.errors import InputError
 from songrec_sql.inputs.columns import history_columns, known_names
 from songrec_sql.inputs.delimited import DelimitedTable, read_layout
@@ -16,7 +17,6 @@ from songrec_sql.inputs.formats import JSON_START
 from songrec_sql.inputs.lists import filled_lines
 from songrec_sql.inputs.options import Location, ReadOptions, Scratch, log
 from songrec_sql.inputs.table import Columns
-from songrec_sql.templates import render
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

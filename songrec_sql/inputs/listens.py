@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import duckdb
 
+from songrec_sql.db.templates import render
 from songrec_sql.errors import OptionError
 from songrec_sql.inputs.columns import describe, known_names, listen_columns
 from songrec_sql.inputs.formats import EmptyTable, open_table
@@ -22,7 +23,6 @@ from songrec_sql.inputs.table import (
     shown,
     unreadable,
 )
-from songrec_sql.templates import render
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

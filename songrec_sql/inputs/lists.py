@@ -8,12 +8,12 @@ import json
 import re
 from typing import TYPE_CHECKING
 
+from songrec_sql.db.templates import render
 from songrec_sql.errors import InputError
 from songrec_sql.inputs.files import decoded, display_name, read_bytes, refuse_binary
 from songrec_sql.inputs.layout import normal_name
 from songrec_sql.inputs.options import Location, log
 from songrec_sql.inputs.table import shown
-from songrec_sql.templates import render
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 
 import duckdb
 
+from songrec_sql.db.templates import render
 from songrec_sql.errors import InputError
 from songrec_sql.inputs.files import File, new_path, reading
 from songrec_sql.inputs.layout import normal_name
 from songrec_sql.inputs.options import Scratch, log
 from songrec_sql.inputs.table import Columns, Table, is_read_error, shown
-from songrec_sql.templates import render
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

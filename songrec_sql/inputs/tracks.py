@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import duckdb
 
+from songrec_sql.db.templates import render
 from songrec_sql.inputs.columns import describe, known_names, listen_details, track_columns
 from songrec_sql.inputs.delimited import DelimitedTable
 from songrec_sql.inputs.formats import EmptyTable, open_table
 from songrec_sql.inputs.listens import StagedListens
 from songrec_sql.inputs.options import ReadOptions, Scratch, Source, log
 from songrec_sql.inputs.table import Columns, Table, unreadable
-from songrec_sql.templates import render
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

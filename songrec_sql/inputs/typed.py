@@ -11,11 +11,11 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from songrec_sql.db.templates import render
 from songrec_sql.errors import InputError
 from songrec_sql.inputs.files import BLOCK_BYTES, File, is_utf8, new_path
 from songrec_sql.inputs.options import Scratch
 from songrec_sql.inputs.table import Columns, Table, shown
-from songrec_sql.templates import render
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
+from songrec_sql.db.templates import identifier, literal
 from songrec_sql.output.result import Result, fill, is_number
 from songrec_sql.output.terminal import escape_controls, terminal_text
-from songrec_sql.templates import identifier, literal
 
 _ARRAY_START, _ARRAY_COMMA, _ARRAY_END = "[\n", ",\n", "\n]\n"
 

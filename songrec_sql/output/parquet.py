@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
+from songrec_sql.db.templates import identifier, literal
 from songrec_sql.output.result import Result
-from songrec_sql.templates import identifier, literal
 
 # Quoted field names and enum values are matched only to be left alone.
 _HUGE_INTEGER = re.compile(r"""("[^"]*"|'[^']*')|\bU?HUGEINT\b""")

@@ -9,8 +9,8 @@ from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from songrec_sql import progress
-from songrec_sql.templates import SQL_ROOT, literal
+from songrec_sql.db import progress
+from songrec_sql.db.templates import SQL_ROOT, literal
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation

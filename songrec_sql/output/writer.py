@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from songrec_sql import progress
+from songrec_sql.db import progress
 from songrec_sql.errors import OptionError
 from songrec_sql.output import lines, parquet
 from songrec_sql.output.destination import Destination

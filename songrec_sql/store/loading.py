@@ -8,7 +8,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from songrec_sql.engine import JOINS_AS_WRITTEN
+from songrec_sql.db.engine import JOINS_AS_WRITTEN
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")

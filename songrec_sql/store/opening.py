@@ -13,11 +13,11 @@ from pathlib import Path
 
 import duckdb
 
-from songrec_sql.engine import Engine
+from songrec_sql.db.engine import Engine
+from songrec_sql.db.templates import fingerprint, literal
 from songrec_sql.errors import StoreError
 from songrec_sql.store.state import FORMAT_VERSION, State
 from songrec_sql.store.store import Store
-from songrec_sql.templates import fingerprint, literal
 
 # Long enough to sit out a quick query or add, short enough to count as failing promptly.
 PATIENCE_SECONDS = 1.5

@@ -10,9 +10,9 @@ from typing import Any
 import duckdb
 
 from songrec_sql import settings
-from songrec_sql.engine import Engine
+from songrec_sql.db.engine import Engine
+from songrec_sql.db.templates import fingerprint, literal, render
 from songrec_sql.store.state import FORMAT_VERSION, Sizes, State
-from songrec_sql.templates import fingerprint, literal, render
 
 LONGEST_DEEP_HISTORY = 2_000
 VIEWS = ("model/views", "model/pair_views")

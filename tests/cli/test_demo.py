@@ -4,7 +4,7 @@ import shlex
 
 import pandas as pd
 
-from songrec_sql.synthetic import Catalogue, Size
+from songrec_sql.demo.generator import Catalogue, Size
 from tests.interfaces import assert_rows, songrec, songrec_rows
 from tests.reference import Reference
 

@@ -73,7 +73,7 @@ def test_lists_from_few_neighbours_or_weights_equal_recommend(judge, trained, op
 
 @pytest.mark.parametrize("side", [20, 1000], ids=["in blocks", "exact"])
 def test_weights_learned_for_a_few_users_give_them_the_same_lists(judge, side, monkeypatch):
-    monkeypatch.setattr("songrec_sql.learning.solvers.LARGEST_SIDE", side)
+    monkeypatch.setattr("songrec_sql.models.ease.solvers.LARGEST_SIDE", side)
     model = Model("ease", regularization=side)
     judge.judge(model)
     everyone = lists_of(judge)

@@ -13,9 +13,9 @@ import pytest
 import xxhash
 import zstandard
 
+from songrec_sql.db.templates import literal
 from songrec_sql.errors import InputError, OptionError
 from songrec_sql.inputs import ReadOptions, stage_listens
-from songrec_sql.templates import literal
 
 TEXT = b"u1\tS1\t3\nu2\tS2\t1\n"
 ROWS = [("u1", "S1", 3), ("u2", "S2", 1)]

@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from songrec_sql.db.templates import literal
 from songrec_sql.errors import OptionError
-from songrec_sql.templates import literal
 
 XSPF = "{http://xspf.org/ns/0/}"
 

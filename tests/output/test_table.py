@@ -4,8 +4,8 @@ from unicodedata import east_asian_width
 
 import pytest
 
+from songrec_sql.db.templates import literal
 from songrec_sql.output import table
-from songrec_sql.templates import literal
 
 USER = "0123456789" * 4
 SONG = "SOABCDEFGH12345678"

@@ -6,9 +6,9 @@ import re
 import duckdb
 import pytest
 
+from songrec_sql.db.templates import SQL_ROOT, render
 from songrec_sql.output import FORMATS, terminal_text
 from songrec_sql.output.result import fill
-from songrec_sql.templates import SQL_ROOT, render
 
 TEXT_FORMATS = [format for format in FORMATS if format != "parquet"]
 SONG = "SELECT {} AS song_id, {} AS title, 'a' AS artist"

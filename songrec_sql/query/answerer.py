@@ -9,11 +9,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any, Generic, TypeVar, Unpack
 
-from songrec_sql import calls
-from songrec_sql.engine import JOINS_AS_WRITTEN
+from songrec_sql.db.engine import JOINS_AS_WRITTEN
 from songrec_sql.errors import OptionError, UnknownSongError
-from songrec_sql.session import Session
+from songrec_sql.query import macro_call as calls
 from songrec_sql.settings import Filters, RankingOptions, ScoringOptions, StrPath, check_count
+from songrec_sql.store.handle import StoreHandle
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
@@ -23,13 +23,13 @@ Id = str | int
 Files = StrPath | Sequence[StrPath]
 
 
-class Questions(ABC, Generic[Answer]):
+class Answerer(ABC, Generic[Answer]):
     """Subclasses say what form an answer takes."""
 
-    def __init__(self, session: Session) -> None:
-        if not isinstance(session, Session):
+    def __init__(self, handle: StoreHandle) -> None:
+        if not isinstance(handle, StoreHandle):
             raise TypeError("Use Recommender.open, Recommender.from_files or .from_frame.")
-        self._session = session
+        self._handle = handle
 
     @abstractmethod
     def _deliver(self, store: Store, query: str) -> Answer: ...
@@ -73,7 +73,7 @@ class Questions(ABC, Generic[Answer]):
         **options: Unpack[RankingOptions],
     ) -> Answer:
         """The n best songs for the owner of a Last.fm, Spotify or ListenBrainz export."""
-        with self._session.reading() as store:
+        with self._handle.reading() as store:
             matches = store.engine.rows(_history_query(store, file, encoding))
         plays: dict[str, int] = {}
         for _, play_count, song_id, *_ in matches:
@@ -92,7 +92,7 @@ class Questions(ABC, Generic[Answer]):
 
     def match_history(self, file: Files, *, encoding: str = "utf-8") -> Answer:
         """Each song of an exported history, with the catalogue's song that it matches, if any."""
-        with self._session.reading() as store:
+        with self._handle.reading() as store:
             return self._deliver(store, _history_query(store, file, encoding))
 
     def recommend_all(
@@ -105,12 +105,12 @@ class Questions(ABC, Generic[Answer]):
         **options: Unpack[RankingOptions],
     ) -> Answer:
         """What `recommend` gives for every user, or for `users`, in order of user id."""
-        from songrec_sql.bulk.batch import recommending
+        from songrec_sql.query.batch import recommending
 
-        with self._session.reading() as store:
+        with self._handle.reading() as store:
             arguments = calls.arguments(store, {"n": n, "why": why}, options, RankingOptions)
             wanted = None if users is None else calls.texts(users, "user_id")
-            with recommending(store, self._session.path, wanted, arguments, scheduler) as query:
+            with recommending(store, self._handle.path, wanted, arguments, scheduler) as query:
                 return self._deliver(store, query)
 
     def similar(self, song: Id, n: int = 10, **options: Unpack[RankingOptions]) -> Answer:
@@ -150,7 +150,7 @@ class Questions(ABC, Generic[Answer]):
         options: Mapping[str, Any] | None = None,
         known: type | None = None,
     ) -> Answer:
-        with self._session.reading() as store:
+        with self._handle.reading() as store:
             arguments = calls.arguments(store, extras, options or {}, known)
             # In memory, the listens by song are a view, whose size the planner misjudges.
             with nullcontext() if store.state.lasting else store.engine.tuned(JOINS_AS_WRITTEN):

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from songrec_sql import Recommender
-from songrec_sql.learning import ease, matrices, solvers
+from songrec_sql.models.ease import learning as ease
+from songrec_sql.models.ease import matrices, solvers
 from songrec_sql.settings import Model
 
 
@@ -133,7 +134,7 @@ def test_the_solver_is_chosen_by_memory():
     listens = pd.DataFrame({"user": range(3000), "song": range(3000)})
     with (
         Recommender.from_frame(listens, "user", "song") as recommender,
-        recommender._session.reading() as store,
+        recommender._handle.reading() as store,
     ):
         store.engine.rows("SET memory_limit = '200MiB'")
         assert isinstance(solvers.choose(store), solvers.BySongs)
@@ -155,7 +156,7 @@ def test_forgetting_gives_the_weights_of_a_fresh_load():
 def test_a_gram_matrix_is_the_same_with_cells_from_an_earlier_one():
     with (
         Recommender.from_frame(clustered_listens(), "user", "song") as recommender,
-        recommender._session.reading() as store,
+        recommender._handle.reading() as store,
     ):
         source = matrices.Matrices(store, Model("ease", alpha=0.5))
         places = np.arange(0, 90, 3)

@@ -45,7 +45,7 @@ class Matrices:
 
     def __init__(self, store: Store, model: Model) -> None:
         self._store, self._model = store, model
-        self.songs, self.heard_factors, self.candidate_factors = self._columns("learning/songs")
+        self.songs, self.heard_factors, self.candidate_factors = self._columns("ease/songs")
         self._listens: Listens | None = None
         engine = store.engine
         room = engine.memory_bytes() // (BYTES_PER_CELL * engine.threads())
@@ -68,13 +68,9 @@ class Matrices:
         # SQL gives rows up to the diagonal, so with the known songs first it can skip theirs.
         order = np.concatenate([known, np.setdiff1d(np.arange(side), known)])
         self._name(places if of_users else places[order])
-        self._store.run(
-            "learning/gram_lists", model=self._model, of_users=of_users, first=len(known)
-        )
+        self._store.run("ease/gram_lists", model=self._model, of_users=of_users, first=len(known))
         for rows in self.slices(np.arange(len(known), side), side):
-            row, column, product, shared = self._columns(
-                "learning/gram", first=rows[0], last=rows[-1]
-            )
+            row, column, product, shared = self._columns("ease/gram", first=rows[0], last=rows[-1])
             low, high = np.minimum(order[row], order[column]), np.maximum(order[row], order[column])
             matrix[high, low] = shared
             matrix[low, high] = product
@@ -94,13 +90,13 @@ class Matrices:
     def listens(self) -> Listens:
         if self._listens is None:
             self._name(np.arange(len(self.songs)))
-            self._listens = Listens(*self._columns("learning/cells"))
+            self._listens = Listens(*self._columns("ease/cells"))
         return self._listens
 
     def related(self, places: Array, *, by_cosine: bool) -> Array:
         """These places, then all others, the most related to them first."""
         self._name(places)
-        [ordered] = self._columns("learning/related_songs", exponent=0.5 if by_cosine else 0)
+        [ordered] = self._columns("ease/related_songs", exponent=0.5 if by_cosine else 0)
         return np.concatenate([places, ordered[~np.isin(ordered, places)]])
 
     def _columns(self, template: str, **context: object) -> list[Array]:

@@ -6,7 +6,7 @@ import signal
 import duckdb
 import pytest
 
-from songrec_sql.bulk import batch
+from songrec_sql.query import batch
 from tests import mishaps
 from tests.interfaces import assert_rows, records, songrec
 from tests.worlds import USERS, WORLD

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
-from songrec_sql.engine import Engine
+from songrec_sql.db.engine import Engine
 from songrec_sql.errors import OptionError, StoreError
 from songrec_sql.settings import Resources
 from songrec_sql.store import files, opening

@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from songrec_sql import calls, inputs
-from songrec_sql.bulk import indexing
-from songrec_sql.engine import JOINS_AS_WRITTEN
+from songrec_sql import inputs
+from songrec_sql.db.engine import JOINS_AS_WRITTEN
 from songrec_sql.errors import InputError, StoreError, UnknownUserError
 from songrec_sql.inputs.table import Table
+from songrec_sql.models import neighbours as indexing
+from songrec_sql.query import macro_call as calls
 from songrec_sql.settings import StrPath, Subset
 from songrec_sql.store.loading import take_in
 from songrec_sql.store.store import Store

@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from songrec_sql import calls, progress
-from songrec_sql.bulk.blocks import Block, runner
-from songrec_sql.engine import JOINS_AS_WRITTEN
+from songrec_sql.db import progress
+from songrec_sql.db.engine import JOINS_AS_WRITTEN
 from songrec_sql.errors import UnknownUserError
+from songrec_sql.models.blocks import Block, runner
+from songrec_sql.query import macro_call as calls
 from songrec_sql.settings import Model
 from songrec_sql.store import files
 from songrec_sql.store.store import Store

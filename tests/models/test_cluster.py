@@ -65,7 +65,7 @@ def test_an_index_and_a_batch_survive_the_loss_of_a_worker(cluster, store_in, co
 
 
 def test_workers_can_score_users_one_at_a_time(cluster, store_in, copy_of, monkeypatch):
-    monkeypatch.setattr("songrec_sql.bulk.batch.FEWEST_USERS_TO_SHARE", 1000)
+    monkeypatch.setattr("songrec_sql.query.batch.FEWEST_USERS_TO_SHARE", 1000)
     with Recommender.open(copy_of(store_in("loaded"))) as recommender:
         rows = recommender.recommend_all(users=USERS, scheduler=cluster.scheduler.address)
     assert_rows(rows, WORLD.reference.recommend_all(users=USERS))

@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from songrec_sql.templates import render
+from songrec_sql.db.templates import render
 
 Array = NDArray[Any]
 
@@ -174,7 +174,7 @@ def write_triplets(catalogue: Catalogue, path: Path) -> None:
     with duckdb.connect() as connection, path.open("wb") as triplets:
         for batch in catalogue.listens():
             connection.register("batch", batch)
-            connection.execute(render("synthetic/batch", path=part))
+            connection.execute(render("demo/batch", path=part))
             triplets.write(part.read_bytes())
             part.unlink()
 
@@ -182,5 +182,5 @@ def write_triplets(catalogue: Catalogue, path: Path) -> None:
 def write_metadata(catalogue: Catalogue, path: Path) -> None:
     path.unlink(missing_ok=True)
     with closing(sqlite3.connect(path)) as database, database:
-        database.execute(render("synthetic/tracks"))
+        database.execute(render("demo/tracks"))
         database.executemany("INSERT INTO songs VALUES (?, ?, ?, ?, ?, ?)", catalogue.tracks())

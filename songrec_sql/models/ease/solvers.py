@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from songrec_sql.learning.matrices import Array, Gram, Matrices, unfold
+from songrec_sql.models.ease.matrices import Array, Gram, Matrices, unfold
 from songrec_sql.store.store import Store
 
 # The dense matrix, or a block's two, get this share of the memory limit. LAPACK counts in 32 bits.

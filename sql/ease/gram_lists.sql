@@ -2,7 +2,7 @@
 CREATE OR REPLACE TEMP TABLE ease_lists AS
 SELECT list({place: {{ "user_place" if of_users else "song_place" }}, value: value}) AS cells
 FROM (
-{% include "learning/cells.sql" %}
+{% include "ease/cells.sql" %}
 
 )
 GROUP BY {{ "song_place" if of_users else "user_place" }};

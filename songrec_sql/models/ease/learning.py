@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 
-from songrec_sql import progress
-from songrec_sql.learning import solvers
-from songrec_sql.learning.matrices import Matrices
+from songrec_sql.db import progress
+from songrec_sql.models.ease import solvers
+from songrec_sql.models.ease.matrices import Matrices
 from songrec_sql.settings import DEFAULT_WEIGHTS, Model
 from songrec_sql.store.state import Built
 from songrec_sql.store.store import Store
@@ -30,7 +30,7 @@ def learn(store: Store, model: Model, k: int | None) -> None:
     solve(store, model, k)
     with store.transaction():
         with store.engine.step("Storing weights"):
-            store.run("learning/finish")
+            store.run("ease/finish")
         solver = solvers.choose(store)
         in_blocks = isinstance(solver, solvers.InBlocks)
         store.save(weights=Built(model, k, store.state.sizes.listens, in_blocks))
@@ -39,7 +39,7 @@ def learn(store: Store, model: Model, k: int | None) -> None:
 
 def solve(store: Store, model: Model, k: int, heard: Sequence[int] | None = None) -> None:
     """Fills the temporary table ease_weights, for all songs or for the keys `heard`."""
-    store.run("learning/start")
+    store.run("ease/start")
     matrices = Matrices(store, model)
     is_wanted = np.isin(matrices.songs, matrices.songs if heard is None else heard)
     threads = store.engine.threads()

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
-from songrec_sql.engine import Engine
+from songrec_sql.db.engine import Engine
 from songrec_sql.errors import StoreError
 from songrec_sql.settings import Resources
 from songrec_sql.store import opening
@@ -16,7 +16,7 @@ from songrec_sql.store.store import Store
 Opener = Callable[[Path, Resources], AbstractContextManager[Store]]
 
 
-class Session:
+class StoreHandle:
     def __init__(self, path: Path | None, resources: Resources) -> None:
         """Without a path, the store is an empty one in memory."""
         self.path = path

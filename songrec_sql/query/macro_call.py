@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
-from songrec_sql import notices
+from songrec_sql.db.templates import literal
 from songrec_sql.errors import OptionError
+from songrec_sql.query import model_messages as notices
 from songrec_sql.settings import MAX_RESULTS, Model, check_count, refuse_options
 from songrec_sql.store.store import Store
-from songrec_sql.templates import literal
 
 log = logging.getLogger("songrec_sql")
 
@@ -83,6 +83,6 @@ def query(macro: str, values: Iterable[object], arguments: Mapping[str, object])
 def _learn_if_direct(store: Store, model: Model) -> None:
     """Files read directly have no earlier step in which EASE could have been learned."""
     if model.measure == "ease" and not (store.state.lasting or store.state.built_for(model)):
-        from songrec_sql.learning import ease
+        from songrec_sql.models.ease import learning as ease
 
         ease.learn(store, model.built_part(), None)

@@ -10,15 +10,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from songrec_sql import progress
-from songrec_sql.bulk.blocks import Block, runner
-from songrec_sql.engine import JOINS_AS_WRITTEN
+from songrec_sql.db import progress
+from songrec_sql.db.engine import JOINS_AS_WRITTEN
+from songrec_sql.db.templates import fingerprint
 from songrec_sql.errors import OptionError
+from songrec_sql.models.blocks import Block, runner
 from songrec_sql.settings import DEFAULT_NEIGHBOURS, MAX_NEIGHBOURS, Model, check_count
 from songrec_sql.store import files
 from songrec_sql.store.state import Built
 from songrec_sql.store.store import Store
-from songrec_sql.templates import fingerprint
 
 log = logging.getLogger("songrec_sql")
 
@@ -58,7 +58,7 @@ def update(
     if weights and not model:
         model, k = weights.model, weights.k
     if model and model.measure == "ease":
-        from songrec_sql.learning import ease  # Only this needs SciPy.
+        from songrec_sql.models.ease import learning as ease  # Only this needs SciPy.
 
         ease.learn(store, model.built_part(), k)
 

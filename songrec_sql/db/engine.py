@@ -14,9 +14,10 @@ from typing import Any
 
 import duckdb
 
-from songrec_sql import errors, interrupts, progress
+from songrec_sql import errors
+from songrec_sql.db import interrupts, progress
+from songrec_sql.db.templates import literal, render
 from songrec_sql.settings import Resources
-from songrec_sql.templates import literal, render
 
 # Sums over a dense range of keys then go into an array instead of a hash table.
 SPEED_SETTINGS = {"perfect_ht_threshold": 21, "disabled_optimizers": ""}

@@ -1,1 +1,0 @@
-"""Work on all songs or all users, in blocks."""

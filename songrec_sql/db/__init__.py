@@ -1,0 +1,1 @@
+"""DuckDB itself: the connection, the templates, interrupts and progress."""

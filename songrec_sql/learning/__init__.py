@@ -1,1 +1,0 @@
-"""Models whose weights are learned rather than counted."""

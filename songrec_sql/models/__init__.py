@@ -1,0 +1,1 @@
+"""What is worked out ahead of the questions: the index and learned weights."""

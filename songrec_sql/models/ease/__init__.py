@@ -1,0 +1,1 @@
+"""EASE, the model whose weights are learned rather than counted."""

@@ -1,0 +1,1 @@
+"""Turns questions into calls of the SQL saved in a store."""
