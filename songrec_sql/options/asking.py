@@ -1,0 +1,74 @@
+"""The options of the questions. Each filter has its condition in sql/method/filters.sql."""
+
+from collections.abc import Sequence
+from typing import Annotated, TypedDict
+
+from songrec_sql.options.kinds import Choice, Count, Flag, Names, Number
+from songrec_sql.options.model import ModelOptions, SimilarityOptions
+
+MAX_RESULTS = 100_000
+Listed = str | Sequence[str] | None
+
+
+class SongFilters(TypedDict, total=False):
+    """A song passes these or not, whoever asks."""
+
+    artists: Annotated[Listed, Names("Only this artist.", "artist", flags=("--artist",))]
+    exclude_artists: Annotated[
+        Listed, Names("Not this artist.", "artist", flags=("--exclude-artist",))
+    ]
+    min_year: Annotated[int | None, Count("Only songs of this year or later.", high=9999)]
+    max_year: Annotated[int | None, Count("Only songs of this year or earlier.", high=9999)]
+    min_listeners: Annotated[int | None, Count("Only songs with this many listeners.")]
+    only_songs: Annotated[Listed, Names("Only the songs in this file.", "song_id", in_files=True)]
+    exclude_songs: Annotated[
+        Listed, Names("None of the songs in this file.", "song_id", in_files=True)
+    ]
+
+
+class HistoryFilters(TypedDict, total=False):
+    """These depend on what the asker has heard."""
+
+    include_heard: Annotated[bool, Flag("Heard songs too.")]
+    new_artists: Annotated[bool, Flag("No artist that was heard.")]
+    hide_duplicates: Annotated[bool, Flag("No other id of a heard artist and title.")]
+
+
+class Filters(SongFilters, HistoryFilters, total=False):
+    max_per_artist: Annotated[
+        int | None, Count("At most this many songs by one artist.", high=MAX_RESULTS)
+    ]
+
+
+class Indexed(TypedDict, total=False):
+    indexed: Annotated[bool, Flag("Approximate: score from the index alone.")]
+
+
+class ScoringOptions(ModelOptions, Indexed, total=False):
+    pass
+
+
+class RankingOptions(Filters, ScoringOptions, total=False):
+    pass
+
+
+class SimilarOptions(Filters, SimilarityOptions, Indexed, total=False):
+    pass
+
+
+class Length(TypedDict, total=False):
+    n: Annotated[int, Count("How many songs.", high=MAX_RESULTS, default=10, flags=("-n",))]
+
+
+class Reasons(TypedDict, total=False):
+    why: Annotated[bool, Flag("Add the strongest reasons for each song.")]
+
+
+class Fallback(TypedDict, total=False):
+    fallback: Annotated[str | None, Choice("What an unknown user gets.", ["popular"])]
+
+
+# Each item of the lists `weights` and `play_counts`, which go with a list of seed songs.
+SEED_AMOUNT = Number(
+    "How much each seed song counts, in the same order.", 0, 10**12, True, flags=("--weight",)
+)

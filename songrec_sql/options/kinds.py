@@ -1,0 +1,169 @@
+"""The kinds of option, and how a group of them is read and checked."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import cache
+from numbers import Integral, Real
+from os import PathLike
+from typing import Any, TypeVar, cast, get_type_hints
+
+from songrec_sql.errors import OptionError
+
+StrPath = str | PathLike[str]
+Group = TypeVar("Group")
+
+
+@dataclass(frozen=True)
+class Option:
+    """`flags` are needed only where they are not the option's name with dashes."""
+
+    help: str
+    _: KW_ONLY
+    default: Any = None
+    flags: tuple[str, ...] = ()
+    metavar: str | None = None
+
+    @property
+    def kind(self) -> str:
+        return type(self).__name__.lower()
+
+    @property
+    def wanted(self) -> str:
+        """What a value must be, for the error."""
+        return "text"
+
+    def allows(self, value: Any) -> bool:
+        return isinstance(value, str | Integral)
+
+    def checked(self, name: str, value: Any) -> Any:
+        if not self.allows(value):
+            raise OptionError(f"{name} must be {self.wanted}, not {value!r}.")
+        return value
+
+
+class Text(Option):
+    def checked(self, name: str, value: Any) -> str:
+        return text(super().checked(name, value))
+
+
+class File(Option):
+    wanted = "a path"
+
+    def allows(self, value: Any) -> bool:
+        return isinstance(value, str | PathLike)
+
+
+class Flag(Option):
+    wanted = "true or false"
+
+    def allows(self, value: Any) -> bool:
+        return not hasattr(value, "__len__") and value in (True, False)
+
+    def checked(self, name: str, value: Any) -> bool:
+        return bool(super().checked(name, value))
+
+
+@dataclass(frozen=True)
+class Choice(Option):
+    choices: Sequence[str]
+
+    @property
+    def wanted(self) -> str:
+        return f"one of {', '.join(self.choices)}"
+
+    def allows(self, value: Any) -> bool:
+        return isinstance(value, str) and value in self.choices
+
+
+@dataclass(frozen=True)
+class Number(Option):
+    low: float
+    high: float = math.inf
+    above_low: bool = False
+
+    @property
+    def wanted(self) -> str:
+        start = f"above {self.low:,}" if self.above_low else f"from {self.low:,}"
+        end = f" {'and at most' if self.above_low else 'to'} {self.high:,}"
+        return f"a number {start}{end if self.high < math.inf else ''}"
+
+    def allows(self, value: Any) -> bool:
+        if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+            return False
+        return self.low <= float(value) <= self.high and not (self.above_low and value == self.low)
+
+
+@dataclass(frozen=True)
+class Count(Number):
+    low: float = 1
+    high: float = 2**31 - 1
+
+    @property
+    def wanted(self) -> str:
+        return super().wanted.replace("a number", "a whole number")
+
+    def allows(self, value: Any) -> bool:
+        return isinstance(value, Integral) and super().allows(value)
+
+    def checked(self, name: str, value: Any) -> int:
+        return int(super().checked(name, value))
+
+
+@dataclass(frozen=True)
+class Names(Option):
+    """A list of ids or names, which a DataFrame or a file holds in `column`."""
+
+    column: str
+    in_files: bool = False
+
+    def checked(self, name: str, value: Any) -> list[str]:
+        return texts(value, self.column)
+
+
+def text(value: object) -> str:
+    """An id or a name. Ids are text, but a whole number has only one spelling."""
+    if not isinstance(value, str | Integral):
+        raise OptionError(f"An id or a name must be text, not {value!r}.")
+    try:
+        return str(value).encode().decode()
+    except UnicodeEncodeError:
+        raise OptionError(f"{value!r} is not valid UTF-8.") from None
+
+
+def texts(values: Any, column: str = "song_id") -> list[str]:
+    """One id or name, several, or a DataFrame with them in `column`."""
+    if hasattr(values, "columns"):
+        if column not in values.columns:
+            raise OptionError(f"The DataFrame has no column {column}. Pass one of its columns.")
+        values = values[column]
+    if isinstance(values, Iterable) and not isinstance(values, str):
+        return [text(value) for value in values]
+    return [text(values)]
+
+
+@cache
+def declared(group: type) -> dict[str, Any]:
+    """Each option of a group, by name."""
+    hints = get_type_hints(group, include_extras=True)
+    return {name: hint.__metadata__[0] for name, hint in hints.items()}
+
+
+def take(group: type[Group], options: dict[str, Any]) -> Group:
+    """Moves a group's options out of `options`, checked. None stands for the default."""
+    taken = {}
+    for name, option in declared(group).items():  # type: ignore[arg-type]
+        value = options.pop(name, None)
+        taken[name] = option.default if value is None else option.checked(name, value)
+    return cast(Group, taken)
+
+
+def checked(group: type[Group], options: Mapping[str, Any]) -> Group:
+    """The group's options, as `take` gives them. Any other option is an error."""
+    remaining = dict(options)
+    taken = take(group, remaining)
+    if remaining:
+        raise OptionError(f"There is no option {min(remaining)!r} here.")
+    return taken
