@@ -1,5 +1,7 @@
 """The errors that songrec-sql raises on purpose. Each message names the cause and the fix."""
 
+from collections.abc import Sequence
+
 
 class SongrecError(Exception):
     """Base of every error that is about the data, the store or the request."""
@@ -31,3 +33,9 @@ class UnknownSongError(SongrecError, LookupError):
 
 class AmbiguousSongError(SongrecError, LookupError):
     """Several songs have this name; the message lists them."""
+
+
+def some(names: Sequence[str], shown: int = 5) -> str:
+    """The first few names, for a message."""
+    more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+    return ", ".join(f'"{name}"' for name in names[:shown]) + more

@@ -2,39 +2,29 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeAlias, Unpack
 
 from songrec_sql.errors import OptionError
 from songrec_sql.evaluation.interface import Evaluating
-from songrec_sql.query import macro_call as calls
-from songrec_sql.query import model_messages as notices
+from songrec_sql.options.building import Depth, IndexOptions
+from songrec_sql.options.data import AddOptions, LoadOptions, Resources
+from songrec_sql.options.kinds import StrPath, checked, take, texts
+from songrec_sql.options.model import Model
 from songrec_sql.query.answerer import Answerer, Id
-from songrec_sql.settings import (
-    LoadOptions,
-    Model,
-    ModelOptions,
-    ReadingOptions,
-    ResourceOptions,
-    Resources,
-    StrPath,
-    Subset,
-    refuse_options,
-    take_options,
-)
+from songrec_sql.query.macro_call import MacroCall
+from songrec_sql.query.model_messages import warn_of_idle_boost
 from songrec_sql.store import files
 from songrec_sql.store.handle import StoreHandle
-from songrec_sql.store.store import PUBLIC_MACROS, Store
+from songrec_sql.store.store import Store
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from songrec_sql.output import Destination
-    from songrec_sql.store.adding import Batch
 
 Sources: TypeAlias = "StrPath | pd.DataFrame | Iterable[StrPath | pd.DataFrame]"
 
@@ -43,9 +33,9 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
     """Answers questions about one set of listens, as DataFrames. Threads may share one."""
 
     @classmethod
-    def open(cls, db: StrPath, **resources: Unpack[ResourceOptions]) -> Self:
+    def open(cls, db: StrPath, **resources: Unpack[Resources]) -> Self:
         """Opens a store, read-only until a method changes it."""
-        recommender = cls._at(db, dict(resources))
+        recommender = cls._at(db, checked(Resources, resources))
         with ExitStack() as on_failure:
             on_failure.callback(recommender.close)
             with recommender._handle.reading():
@@ -61,17 +51,17 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
         **options: Unpack[LoadOptions],
     ) -> Self:
         """Reads listens into memory or, given `db`, into a new store there."""
-        from songrec_sql.store import adding as writes
+        from songrec_sql.store.adding import Batch, add_batch
 
-        remaining: dict[str, Any] = dict(options)
-        opener = partial(files.creating, replace=bool(remaining.pop("replace", False)))
-        batch = _batch(triplets, metadata, remaining, subset=take_options(Subset, remaining))
-        recommender = cls._at(db, remaining)
+        chosen = checked(LoadOptions, options)
+        opener = partial(files.creating, replace=chosen["replace"])
+        batch = Batch(triplets, metadata, chosen)
+        recommender = cls._at(db, take(Resources, dict(chosen)))
         with ExitStack() as on_failure:
             on_failure.callback(recommender.close)
             recommender._handle.source_paths += batch.paths()
             with recommender._handle.writing(opener) as store:
-                writes.add(store, batch)
+                add_batch(store, batch)
             on_failure.pop_all()
         return recommender
 
@@ -93,11 +83,10 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
         return cls.from_files(frame, metadata, db, **options)
 
     @classmethod
-    def _at(cls, db: StrPath | None, options: dict[str, Any]) -> Self:
-        resources = take_options(Resources, options, last=True)
+    def _at(cls, db: StrPath | None, resources: Resources) -> Self:
         return cls(StoreHandle(None if db is None else Path(db).resolve(), resources))
 
-    def _deliver(self, store: Store, query: str) -> pd.DataFrame:
+    def _run(self, store: Store, query: str) -> pd.DataFrame:
         return store.engine.connection.execute(query).df()
 
     def sql(
@@ -117,72 +106,61 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
             handle, Destination.choose(Path(output) if output else None, format, protected)
         )
 
-    def showing_sql(self) -> SqlSource:
-        """The same questions, answered with their SQL: the macro's definition, then the call."""
-        return SqlSource(self._handle)
+    def showing_sql(self, full: bool = False) -> SqlSource:
+        """The same questions, answered with their SQL: the method, or in `full` its shortcut."""
+        return SqlSource(self._handle, full=full)
 
     def add(
         self,
         triplets: Sources | None = None,
         metadata: Sources | None = None,
-        *,
-        force: bool = False,
-        **options: Unpack[ReadingOptions],
+        **options: Unpack[AddOptions],
     ) -> None:
         """Takes in more listens or metadata. Listens already taken in are skipped unless forced."""
-        from songrec_sql.store import adding as writes
+        from songrec_sql.store.adding import Batch, add_batch
 
-        remaining: dict[str, Any] = dict(options)
-        batch = _batch(triplets, metadata, remaining, force=force)
-        refuse_options(remaining)
+        batch = Batch(triplets, metadata, checked(AddOptions, options))
         if not (batch.listens or batch.paths() or batch.metadata):
             raise OptionError("Give listens, metadata or mismatches to add.")
         with self._handle.writing(files.editing) as store:
             self._handle.source_paths += batch.paths()
-            writes.add(store, batch)
+            add_batch(store, batch)
 
     def forget(self, user: Id | Iterable[Id]) -> None:
         """Removes one or more users for good. An index and weights are built again without them."""
-        from songrec_sql.store import adding as writes
+        from songrec_sql.models.building import build
+        from songrec_sql.models.neighbours import discard_parts
+        from songrec_sql.store.forgetting import check_forgettable, forget_users
 
-        if not (users := calls.texts(user, "user_id")):
+        if not (users := texts(user, "user_id")):
             raise OptionError("Give at least one user to forget.")
         with self._handle.reading() as store:
-            writes.check_forgettable(store, users)
+            check_forgettable(store, users)
         with self._handle.writing(partial(files.rewriting, scrub=True)) as store:
-            writes.forget(store, users, self._handle.path)
+            discard_parts(self._handle.path)
+            forget_users(store, users, lambda built: build(store, None, built.model, built.k))
 
-    def index(
-        self,
-        k: int | None = None,
-        *,
-        save: bool = False,
-        scheduler: str | None = None,
-        **options: Unpack[ModelOptions],
-    ) -> None:
+    def index(self, k: int | None = None, **options: Unpack[IndexOptions]) -> None:
         """Stores each song's k most similar songs or, for EASE, learns and stores its weights.
 
         With no options, builds again what the store has, or else 100 neighbours by its model.
         With `save`, the model also becomes the store's default.
         """
-        from songrec_sql.models import neighbours as indexing
+        from songrec_sql.models.building import build, make_default, protect_saved_weights
+        from songrec_sql.models.neighbours import discard_parts
 
-        take_options(Model, {k: v for k, v in options.items() if v is not None}, last=True)
-        if save and Model.chosen(options) is None:
+        k, options = checked(Depth, {"k": k})["k"], checked(IndexOptions, options)
+        if Model.chosen(options) is None and options["save"]:
             raise OptionError("Name the model to save, such as the measure jaccard.")
         with self._handle.writing(files.rewriting) as store:
-            model, saved = store.state.model_in(options), store.state.default_model or Model()
-            share_weights = model and model.measure == saved.measure == "ease"
-            if model and share_weights and not save and model.built_part() != saved.built_part():
-                raise OptionError(
-                    f"The saved model, {saved}, needs the weights that this would replace. "
-                    "To change the saved model too, add --save."
-                )
-            indexing.update(store, self._handle.path, model, k, scheduler)
-            if save and model:
-                notices.of_idle_boost(store, model)
-                indexing.make_default(store, model)
-        indexing.discard_parts(self._handle.path)
+            model = store.state.model_in(options)
+            if model and not options["save"]:
+                protect_saved_weights(store, model)
+            build(store, self._handle.path, model, k, options["scheduler"])
+            if model and options["save"]:
+                warn_of_idle_boost(store, model)
+                make_default(store, model)
+        discard_parts(self._handle.path)
 
     def close(self) -> None:
         self._handle.close()
@@ -201,7 +179,7 @@ class Writer(Answerer[None]):
         super().__init__(handle)
         self._destination = destination
 
-    def _deliver(self, store: Store, query: str) -> None:
+    def _run(self, store: Store, query: str) -> None:
         from songrec_sql.output import write
 
         # A bar would draw over rows that go to the terminal.
@@ -216,34 +194,25 @@ class Writer(Answerer[None]):
             if not statements:
                 raise OptionError("The query is empty.")
             with store.transaction() if write else ExitStack():
-                self._deliver(store, query)
+                self._run(store, query)
 
 
 class SqlSource(Answerer[str]):
     """Answers questions with a script that a DuckDB shell on the store can run."""
 
-    def _deliver(self, store: Store, query: str) -> str:
-        macro = query.removeprefix("FROM ").partition("(")[0]
-        if macro not in PUBLIC_MACROS:
-            raise OptionError("This question takes many queries, so it has no one SQL to show.")
-        definition = store.render(f"api/{macro}").replace("REPLACE MACRO", "REPLACE TEMP MACRO")
-        return f"{definition.strip()}\n\n{query};"
+    def __init__(self, handle: StoreHandle, *, full: bool) -> None:
+        super().__init__(handle)
+        self._full = full
 
+    def _prepare_model(self, store: Store, call: MacroCall) -> None:
+        """Nothing is scored, so nothing needs learning."""
 
-def _batch(
-    triplets: Sources | None, metadata: Sources | None, options: dict[str, Any], **rest: Any
-) -> Batch:
-    """Takes the options that are about reading out of `options`."""
-    from songrec_sql.inputs import ReadOptions
-    from songrec_sql.store.adding import Batch
+    def _deliver(self, store: Store, call: MacroCall) -> str:
+        from songrec_sql.query.shown_sql import shown_sql
 
-    mismatches = options.pop("mismatches", None)
-    reading = take_options(ReadOptions, options)
-    return Batch(_several(triplets), _several(metadata), mismatches, reading, **rest)
+        return shown_sql(store, call, full=self._full)
 
+    def _run(self, *_: Any, **__: Any) -> NoReturn:
+        raise OptionError("This question takes many queries, so it has no one SQL to show.")
 
-def _several(sources: Any) -> list[Any]:
-    if sources is None:
-        return []
-    is_one = isinstance(sources, str | os.PathLike) or hasattr(sources, "columns")
-    return [sources] if is_one else list(sources)
+    recommend_all = _run  # Refused before the work, not after it.

@@ -7,12 +7,38 @@ from typing import Any
 import click
 from click import option
 
-from songrec_sql.cli import options as shared
-from songrec_sql.cli.options import FILE, answering, examples, once
+from songrec_sql.cli import flags
+from songrec_sql.cli.flags import FILE, examples, once
+from songrec_sql.cli.opening import Options, answering
+from songrec_sql.options.asking import (
+    SEED_AMOUNT,
+    Filters,
+    HistoryLength,
+    Length,
+    RecommendOptions,
+    ScoringOptions,
+    SimilarOptions,
+    Users,
+)
+from songrec_sql.options.building import Scheduler
 from songrec_sql.output import terminal_text
-from songrec_sql.query.answerer import Answerer
 
 SONG_HELP = 'An id, a title or "artist - title".'
+# The ways to say whose taste is meant, and how the name of each one's method ends.
+ASKERS = {"user": "", "songs": "_from", "file": "_from_history"}
+
+history_file = option(
+    "--history", "file", type=FILE, multiple=True, help="For the owner of this export. Repeatable."
+)
+weights = flags.flag("weights", SEED_AMOUNT, multiple=True, type=float, metavar="X")
+show_sql = option(
+    "--show-sql",
+    type=click.Choice(["method", "full"]),
+    is_flag=False,
+    flag_value="method",
+    metavar="[=full]",
+    help="Print the SQL instead of running it. With =full, that of the shortcut that would run.",
+)
 
 
 @click.command(
@@ -24,93 +50,76 @@ SONG_HELP = 'An id, a title or "artist - title".'
 )
 @once("--user", help="For this user of the data.")
 @option("--song", "songs", multiple=True, help=f"For someone who heard this. {SONG_HELP}")
-@option("--history", type=FILE, multiple=True, help="For the owner of this export. Repeatable.")
-@option("--users", type=FILE, multiple=True, help="For each user in this file, one to a line.")
+@weights
+@history_file
+@flags.of(Users)
 @option("--all", "everyone", is_flag=True, help="For every user.")
-@shared.how_many
-@option("--why", is_flag=True, help="Add the strongest reasons for each song.")
-@option("--fallback", type=click.Choice(["popular"]), help="What an unknown --user gets.")
 @option("--stats", is_flag=True, help="Report the size of the --user's similarity matrix.")
-@option("--show-sql", is_flag=True, help="Print the SQL instead of running it.")
-@shared.filters
-@shared.measure
-@shared.weighting
-@shared.indexed
-@shared.scheduler
-@shared.output
-@shared.data
-def recommend(stats: bool, show_sql: bool, **options: Any) -> None:
+@show_sql
+@flags.of(Length, RecommendOptions, Scheduler)
+@flags.output
+@flags.data
+def recommend(everyone: bool, stats: bool, **options: Any) -> None:
     """Recommend songs for a user, for some songs, or for everyone."""
-    askers = [name for name in ("user", "songs", "history", "users", "everyone") if options[name]]
-    if len(askers) != 1:
+    if sum(map(bool, [everyone, *(options[name] for name in ("users", *ASKERS))])) != 1:
         raise click.UsageError("Give one of --user, --song, --history, --users and --all.")
-    in_bulk = askers[0] in ("users", "everyone")
-    if (stats or options["fallback"]) and askers != ["user"]:
+    in_bulk = everyone or options["users"]
+    if (stats or options["fallback"]) and not options["user"]:
         raise click.UsageError("--stats and --fallback go with --user.")
+    if options["weights"] and not options["songs"]:
+        raise click.UsageError("--weight goes with --song, one for each.")
     if options["scheduler"] and (options["triplets"] or not in_bulk):
         raise click.UsageError("--scheduler goes with --db, and with --users or --all.")
-    if show_sql and (in_bulk or options["output"]):
+    if options["show_sql"] and in_bulk:
         raise click.UsageError("--show-sql prints the SQL for --user, --song or --history.")
-    encoding = options["encoding"]
-    with answering(options) as (recommender, writer):
-        questions: Answerer[Any] = recommender.showing_sql() if show_sql else writer
-        if in_bulk:
-            options.pop("everyone", None)
-            answer = questions.recommend_all(**options)
-        elif "history" in options:
-            file = options.pop("history")
-            answer = questions.recommend_from_history(file, encoding=encoding, **options)
-        else:
-            ask = questions.recommend if "user" in options else questions.recommend_from
-            answer = ask(**options)
-        if show_sql:
-            click.echo(terminal_text(answer))
-        if stats:
-            [(heard, songs, cells)] = recommender.stats(options["user"]).to_numpy()
-            click.echo(
-                f"Songs the user has heard: {heard:,}\nSongs in the data: {songs:,}\n"
-                f"Non-zero cells in the similarity matrix: {cells:,}",
-                err=True,
-            )
+    ending = next((ASKERS[name] for name in ASKERS if options[name]), "_all")
+    _answer(f"recommend{ending}", options, stats=stats)
 
 
 @click.command(epilog=examples('similar --db music.duckdb --song "Artist - Title"'))
 @once("--song", required=True, help=SONG_HELP)
-@shared.how_many
-@shared.filters
-@shared.measure
-@shared.indexed
-@shared.output
-@shared.data
+@show_sql
+@flags.of(Length, SimilarOptions)
+@flags.output
+@flags.data
 def similar(**options: Any) -> None:
     """List the songs most similar to one."""
-    with answering(options) as (_, writer):
-        writer.similar(**options)
+    _answer("similar", options)
 
 
-@click.command(epilog=examples('explain --db music.duckdb --user USER --song "Title"'))
-@once("--user", required=True, help="The user.")
+@click.command(
+    epilog=examples(
+        'explain --db music.duckdb --user USER --song "Title"',
+        'explain --db music.duckdb --from "One title" --from "Another" --song "Title"',
+    )
+)
 @once("--song", required=True, help=SONG_HELP)
-@shared.measure
-@shared.weighting
-@shared.indexed
-@shared.output
-@shared.data
+@once("--user", help="For this user of the data.")
+@option("--from", "songs", multiple=True, help="For someone who heard this song. Repeatable.")
+@weights
+@history_file
+@show_sql
+@flags.of(ScoringOptions)
+@flags.output
+@flags.data
 def explain(**options: Any) -> None:
-    """Split a song's score among the songs a user has heard."""
-    with answering(options) as (_, writer):
-        writer.explain(**options)
+    """Split a song's score among the songs that someone has heard."""
+    endings = [ending for name, ending in ASKERS.items() if options[name]]
+    if len(endings) != 1:
+        raise click.UsageError("Give one of --user, --from and --history.")
+    if options["weights"] and not options["songs"]:
+        raise click.UsageError("--weight goes with --from, one for each.")
+    _answer(f"explain{endings[0]}", options)
 
 
 @click.command(epilog=examples("search --db music.duckdb harbour waltz"))
 @click.argument("text", nargs=-1, required=True)
-@shared.how_many
-@shared.output
-@shared.data
+@flags.of(Length)
+@flags.output
+@flags.data
 def search(text: tuple[str, ...], **options: Any) -> None:
     """Find songs by words of their artist and title."""
-    with answering(options) as (_, writer):
-        writer.search(" ".join(text), **options)
+    _answer("search", {"text": " ".join(text), **options})
 
 
 @click.command(
@@ -122,40 +131,52 @@ def search(text: tuple[str, ...], **options: Any) -> None:
 @option(
     "--file", type=FILE, multiple=True, help="An exported history: shows what each song matches."
 )
-@option("-n", type=shared.COUNT, help="How many of the user's songs.  [default: all]")
-@shared.output
-@shared.data
+@flags.of(HistoryLength)
+@flags.output
+@flags.data
 def history(**options: Any) -> None:
     """List what someone has heard, most played first."""
     if (options["user"] is None) == (not options["file"]) or (options["file"] and options["n"]):
         raise click.UsageError("Give either --user, with or without -n, or --file.")
-    encoding = options["encoding"]
-    with answering(options) as (_, writer):
-        if "file" in options:
-            writer.match_history(options["file"], encoding=encoding)
-        else:
-            writer.history(**options)
+    _answer("match_history" if options["file"] else "history", options)
 
 
 @click.command(epilog=examples("popular --db music.duckdb --min-year 2000 --max-per-artist 1"))
 @once("--user", help="Leave out what this user has heard.")
-@shared.how_many
-@shared.filters
-@shared.output
-@shared.data
+@flags.of(Length, Filters)
+@flags.output
+@flags.data
 def popular(**options: Any) -> None:
     """List the songs with the most listeners."""
-    with answering(options) as (_, writer):
-        writer.popular(**options)
+    _answer("popular", options)
 
 
 @click.command(epilog=examples("info --db music.duckdb"))
-@shared.output
-@shared.data
+@flags.output
+@flags.data
 def info(**options: Any) -> None:
     """Say what the store holds."""
-    with answering(options) as (_, writer):
-        writer.info()
+    _answer("info", options)
+
+
+def _answer(method: str, options: Options, *, stats: bool = False) -> None:
+    """Writes what this method of `Recommender` answers, or prints its SQL."""
+    shown = options.pop("show_sql", None)
+    if shown and options["output"]:
+        raise click.UsageError("--show-sql prints the SQL, so it takes no --output.")
+    of_history = {"encoding": options["encoding"]} if options.get("file") else {}
+    with answering(options) as (recommender, writer):
+        answerer = recommender.showing_sql(full=shown == "full") if shown else writer
+        answer = getattr(answerer, method)(**options, **of_history)
+        if shown:
+            click.echo(terminal_text(answer))
+        if stats:
+            [(heard, songs, cells)] = recommender.stats(options["user"]).to_numpy()
+            click.echo(
+                f"Songs the user has heard: {heard:,}\nSongs in the data: {songs:,}\n"
+                f"Non-zero cells in the similarity matrix: {cells:,}",
+                err=True,
+            )
 
 
 COMMANDS = (recommend, similar, explain, search, history, popular, info)

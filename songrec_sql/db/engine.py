@@ -17,7 +17,7 @@ import duckdb
 from songrec_sql import errors
 from songrec_sql.db import interrupts, progress
 from songrec_sql.db.templates import literal, render
-from songrec_sql.settings import Resources
+from songrec_sql.options.data import Resources
 
 # Sums over a dense range of keys then go into an array instead of a hash table.
 SPEED_SETTINGS = {"perfect_ht_threshold": 21, "disabled_optimizers": ""}
@@ -37,7 +37,7 @@ BYTES_IN = {"bytes": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40, 
 class Engine:
     def __init__(self, resources: Resources) -> None:
         self.resources = resources
-        parent = Path(resources.temp_dir or tempfile.gettempdir()).absolute()
+        parent = Path(resources.get("temp_dir") or tempfile.gettempdir()).absolute()
         if not parent.is_dir():
             raise errors.OptionError(f"The temporary folder {parent} does not exist.")
         self._scratch = Path(tempfile.mkdtemp(prefix="songrec-", dir=parent))
@@ -52,11 +52,11 @@ class Engine:
         except duckdb.Error as error:
             self.close()
             raise errors.OptionError(
-                f"{resources.memory_limit!r} is no memory limit. Write it like 1500MB or 4GB."
+                f"{resources['memory_limit']!r} is no memory limit. Write it like 1500MB or 4GB."
             ) from error
 
     def settings(self) -> dict[str, object]:
-        chosen = {"memory_limit": self.resources.memory_limit, "threads": self.resources.threads}
+        chosen = {name: self.resources.get(name) for name in ("memory_limit", "threads")}
         return {
             "temp_directory": str(self._scratch / "spill"),
             "autoinstall_known_extensions": False,

@@ -9,11 +9,12 @@ from typing import Any
 
 from songrec_sql.db import progress
 from songrec_sql.db.engine import JOINS_AS_WRITTEN
-from songrec_sql.evaluation.protocols import Protocol
-from songrec_sql.models import neighbours as indexing
-from songrec_sql.models.ease import learning as ease
+from songrec_sql.models.building import build
+from songrec_sql.models.ease.learning import solve
+from songrec_sql.options.building import DEFAULT_NEIGHBOURS, DEFAULT_WEIGHTS
+from songrec_sql.options.model import Model
+from songrec_sql.options.protocols import Protocol
 from songrec_sql.query import batch
-from songrec_sql.settings import DEFAULT_NEIGHBOURS, DEFAULT_WEIGHTS, Model
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
@@ -85,7 +86,7 @@ class Judge:
         if self._loaded != (key := (model.built_part(), everyone, k)):
             if source == "weights":
                 [(heard,)] = self.store.run("evaluation/heard_songs", users=self.users)
-                ease.solve(self.store, model, k, heard)
+                solve(self.store, model, k, heard)
             else:
                 self._index(model, k)
             self._load(key, source=source, k=k)
@@ -100,7 +101,6 @@ class Judge:
             self._rank_from_index()
             return
         if model.measure == "rp3beta" and model.alpha not in self._alphas:
-            assert model.alpha is not None
             self.expect([*self._alphas, model.alpha])
         size = self.users if pairs <= room else math.ceil(self.users * room / terms)
         with progress.count("Recommending", self.users) as advance:
@@ -126,7 +126,7 @@ class Judge:
 
     def _index(self, model: Model, k: int) -> None:
         log.info("Indexing a temporary copy of the training listens.")
-        indexing.update(self.store, None, model, k, None)
+        build(self.store, None, model, k)
 
     def _load(self, key: object, **context: object) -> None:
         self.store.run("evaluation/similarities", **context)

@@ -5,43 +5,21 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain
 
-from songrec_sql.settings import WEIGHTINGS, Model
+from songrec_sql.options.measures import MEASURES
+from songrec_sql.options.model import WEIGHTINGS, Model
 
 # Tried in this order. The first is the default, which is always tried: a winner has to beat it.
 STARTS = (
     Model(),
-    Model("rp3beta", alpha=0.7, beta=0.3),
-    Model("asymmetric", alpha=0.3, shrink=10),
-    Model("ease", alpha=0.5, beta=0.1),
-    Model("jaccard", shrink=100),
-    Model("tversky", alpha=0.1, beta=1, shrink=30),
-    Model("cosine", shrink=10),
+    *(
+        Model(measure, **{name: setting.start for name, setting in settings.items()})
+        for measure, settings in MEASURES.items()
+    ),
 )
-SHRINKS = (0, 3, 10, 30, 100, 300, 1000)
-POWERS = (0.35, 0.5, 0.65, 0.8, 1, 1.25, 1.5, 2, 3)
-TVERSKY_WEIGHTS = (0, 0.03, 0.1, 0.3, 1, 2)
-REGULARIZATIONS = (3, 10, 30, 60, 100, 200, 400, 1000, 3000, 10_000)
 BOOSTS = tuple(float(f"{digit}e{exponent}") for exponent in range(-15, 3) for digit in (1, 2, 5))
-# The values that each setting steps through, the most telling setting first.
-STEPS: dict[str, dict[str, Sequence[float]]] = {
-    "jaccard": {"shrink": SHRINKS, "power": POWERS},
-    "cosine": {"shrink": SHRINKS, "power": POWERS},
-    "asymmetric": {"power": POWERS, "alpha": (0, 0.15, 0.3, 0.5, 0.7, 0.85), "shrink": SHRINKS},
-    "tversky": {
-        "power": POWERS, "alpha": TVERSKY_WEIGHTS, "shrink": SHRINKS, "beta": TVERSKY_WEIGHTS,
-    },
-    "rp3beta": {
-        "beta": (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8), "power": POWERS, "alpha": (0.4, 0.7, 1),
-        "shrink": SHRINKS,
-    },
-    "ease": {
-        "regularization": REGULARIZATIONS, "alpha": (0, 0.25, 0.5, 0.75, 1),
-        "beta": (0, 0.1, 0.2, 0.3, 0.4), "confidence": (0, 0.5, 1, 2),
-    },
-}  # fmt: skip
 # EASE's best regularization grows with the length of the mean history.
 REGULARIZATION_PER_SONG = 5
 # A measure that has had one trial is explored as if it scored this much higher.
@@ -85,24 +63,25 @@ class Proposals:
     def _starts(self) -> Iterator[Model]:
         """If weighting helps the first model, all start with it: it seldom helps only one."""
         first, *others = (self._sized(m) for m in STARTS if m.measure in self.measures)
-        weighted = replace(first, weighting="log")
+        weighted = first.replace(weighting="log")
         yield from (Model(), first, *[weighted] * self.has_play_counts)
         helps = self.scores.get(weighted, 0) > self.scores.get(first, 0)
         for model in (first, *others):
-            yield replace(model, weighting="log" if helps else "none")
+            yield model.replace(weighting="log" if helps else "none")
             if model.measure == "ease" and self.has_play_counts:
-                yield replace(model, confidence=1, weighting="log")
+                yield model.replace(confidence=1, weighting="log")
 
     def _sized(self, start: Model) -> Model:
         if start.measure != "ease":
             return start
         wanted = REGULARIZATION_PER_SONG * self.mean_history
-        return replace(start, regularization=_nearest(REGULARIZATIONS, wanted))
+        steps = MEASURES["ease"]["regularization"].steps
+        return start.replace(regularization=_nearest(steps, wanted))
 
     def _boosted(self) -> Iterator[Model]:
         for model in self._leaders()[:MEASURES_TO_BOOST]:
             if similarity := self.typical_similarities[model]:
-                yield replace(model, artist_boost=_nearest(BOOSTS, FIRST_BOOST * similarity))
+                yield model.replace(artist_boost=_nearest(BOOSTS, FIRST_BOOST * similarity))
 
     def _leaders(self) -> list[Model]:
         """The best model of each measure, the most promising first."""
@@ -130,7 +109,8 @@ class Proposals:
         settings: dict[str, Sequence[object]] = {
             "artist_boost": BOOSTS if model.artist_boost else ()
         }
-        settings |= {**STEPS[model.measure], "weighting": WEIGHTINGS}
+        settings |= {name: setting.steps for name, setting in MEASURES[model.measure].items()}
+        settings["weighting"] = WEIGHTINGS
         if not self.has_play_counts:
             settings |= {"confidence": (), "weighting": ()}
         now, before = model.options(), (self._origins[model] or model).options()
@@ -138,7 +118,7 @@ class Proposals:
             if values := settings[name]:
                 place = values.index(now[name])
                 for value in (*values[max(0, place - 1) : place], *values[place + 1 : place + 2]):
-                    yield Model(**{**now, name: value})
+                    yield model.replace(**{name: value})
 
 
 def _nearest(values: Sequence[float], wanted: float) -> float:

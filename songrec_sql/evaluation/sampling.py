@@ -5,12 +5,9 @@ from __future__ import annotations
 import logging
 import math
 from dataclasses import dataclass
-from numbers import Real
 
 from songrec_sql.db.engine import Engine
-from songrec_sql.errors import OptionError
 from songrec_sql.evaluation.judge import BYTES_PER_PAIR, Judge
-from songrec_sql.evaluation.protocols import DEFAULT_BUDGET
 
 log = logging.getLogger("songrec_sql")
 
@@ -27,15 +24,8 @@ FEWEST_USERS, FEWEST_SONGS = 100, 5_000
 class Effort:
     """A search's budget in seconds, and the share of the songs if the caller chose one."""
 
-    budget: float = DEFAULT_BUDGET
+    budget: float
     song_share: float | None = None
-
-    def __post_init__(self) -> None:
-        if not (isinstance(self.budget, Real) and 0 < self.budget < math.inf):
-            raise OptionError(f"time_budget must be seconds above 0, not {self.budget!r}.")
-        share = self.song_share
-        if share is not None and not (isinstance(share, Real) and 0 < share <= 1):
-            raise OptionError(f"song_share must be a number above 0 and at most 1, not {share!r}.")
 
     def sample_songs(self, engine: Engine, listens: str, seed: int) -> str:
         """The name of the listens to tune on.

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 
 from songrec_sql.db import progress
 from songrec_sql.evaluation.judge import Judge, Result
-from songrec_sql.evaluation.proposals import STEPS, Proposals
+from songrec_sql.evaluation.proposals import Proposals
 from songrec_sql.evaluation.sampling import Effort
 from songrec_sql.models.ease import solvers
-from songrec_sql.settings import Model
+from songrec_sql.options.measures import MEASURES
+from songrec_sql.options.model import Model
 
 log = logging.getLogger("songrec_sql")
 
@@ -32,7 +33,7 @@ def search(
     effort.drop_users(judge)
     judge.may_index = False  # The other trials need the pairs counted anyway.
     if "rp3beta" in measures:
-        judge.expect(STEPS["rp3beta"]["alpha"])
+        judge.expect(MEASURES["rp3beta"]["alpha"].steps)
     sizes = judge.store.state.sizes
     [(has_play_counts,)] = judge.store.run("evaluation/has_play_counts")
     proposals = Proposals(measures, sizes.listens / sizes.users, has_play_counts)

@@ -5,14 +5,16 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import replace
 
 from songrec_sql import inputs
 from songrec_sql.db.engine import Engine
-from songrec_sql.errors import InputError
+from songrec_sql.errors import InputError, OptionError
 from songrec_sql.evaluation.judge import Judge
-from songrec_sql.evaluation.protocols import Split
 from songrec_sql.evaluation.sampling import Effort
+from songrec_sql.options.data import ReadOptions
+from songrec_sql.options.evaluating import SplitOptions
+from songrec_sql.options.kinds import as_flags
+from songrec_sql.options.protocols import PROTOCOLS
 from songrec_sql.store.handle import StoreHandle
 from songrec_sql.store.loading import take_in
 from songrec_sql.store.store import Store
@@ -24,39 +26,50 @@ MOST_VALIDATION_USERS = 20_000
 
 @contextmanager
 def judging(
-    handle: StoreHandle, split: Split, reading: inputs.ReadOptions, tuning: Effort | None
+    handle: StoreHandle,
+    test: inputs.Source | None,
+    split: SplitOptions,
+    reading: ReadOptions,
+    tuning: Effort | None,
 ) -> Iterator[Judge]:
     """A judge on the test listens or, for tuning, on a second split of the rest."""
+    if test is not None and (split["protocol"] or split["hidden_share"]):
+        raise OptionError("A test file says what is hidden: drop --protocol and --hidden-share.")
     with ExitStack() as stack:
         with handle.reading() as source, source.engine.step("Reading listens"):
             engine = stack.enter_context(closing(Engine(source.engine.resources)))
             source.run("evaluation/export", folder=engine.scratch())
         with engine.translating_errors():
-            yield _prepare(engine, split, reading, tuning)
+            yield _prepare(engine, test, split, reading, tuning)
 
 
 def _prepare(
-    engine: Engine, split: Split, reading: inputs.ReadOptions, tuning: Effort | None
+    engine: Engine,
+    test: inputs.Source | None,
+    split: SplitOptions,
+    reading: ReadOptions,
+    tuning: Effort | None,
 ) -> Judge:
-    protocol, stage, listens = split.rules(), "test", "all_listens"
+    protocol = PROTOCOLS[split["protocol"] or "holdout"].changed_by(split)
+    stage, listens, seed, subset = "test", "all_listens", split["seed"], as_flags(protocol.subset)
     with engine.step("Hiding listens"):
         engine.run("evaluation/import", folder=engine.scratch())
-        if str(protocol.subset):
+        if subset:
             engine.run("load/subset", listens=listens, subset=protocol.subset)
             listens = "subset_listens"
-        seed = int(split.seed)
         kept = tuning.sample_songs(engine, listens, seed) if tuning else listens
         context = {"listens": listens, "kept": kept, "protocol": protocol, "seed": seed}
-        if split.test is None:
+        if test is None:
             engine.run("evaluation/split", stage=stage, **context)
         else:
-            test = inputs.stage_listens(engine.connection, [split.test], reading, engine.scratch)
-            with test as staged:
+            with inputs.stage_listens(engine.connection, [test], reading, engine.scratch) as staged:
                 [counts] = staged.scan(lambda: engine.run("evaluation/split_by_file", **context))
             _warn_about_file(*counts)
         if tuning:
             stage = "validation"
-            protocol = replace(protocol, most_users=protocol.most_users or MOST_VALIDATION_USERS)
+            protocol = protocol._replace(
+                max_users=protocol.max_users or protocol.most_users or MOST_VALIDATION_USERS
+            )
             context.update(listens="test_training", kept="test_training", protocol=protocol)
             engine.run("evaluation/split", stage=stage, **context)
     store = Store.create(engine, lasting=True)
@@ -68,11 +81,11 @@ def _prepare(
         store.save()
         [(users,)] = store.run("evaluation/askers", stage=stage, protocol=protocol)
     if not users:
-        left = f" after {protocol.subset}" if str(protocol.subset) else ""
+        left = f" after {subset}" if subset else ""
         advice = " Lower those limits." if left else ""
         if kept != listens:
             advice += " Raise --song-share."
-        if split.test is not None:
+        if test is not None:
             advice += " Check that the test file has the data's user ids, but other listens."
         raise InputError(f"No user has both a song to learn from and one to hide{left}.{advice}")
     return Judge(store, protocol, users)

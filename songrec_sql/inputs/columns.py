@@ -76,7 +76,7 @@ def listen_columns(table: Table, options: ReadOptions) -> Columns:
     is_named = normal_name(table.header[found["song_id"]]) in ("song", "track")
     artist = _first(table, DETAILS["artist"], list(found.values()))
     has_no_title = _first(table, DETAILS["title"]) is None
-    if is_named and has_no_title and artist is not None and options.song_column is None:
+    if is_named and has_no_title and artist is not None and options.get("song_column") is None:
         return {**columns, "artist": artist}
     return columns
 
@@ -105,7 +105,7 @@ def track_columns(table: Table, options: ReadOptions, listens_key: str | None) -
         )
     # The listens' `song` or `track` holds ids, but beside an `id` here it would hold titles.
     shared = [key for key in [normal_name(listens_key or "")] if key.endswith("id")]
-    given = normal_name(str(options.song_column or ""))
+    given = normal_name(str(options.get("song_column") or ""))
     key = _first(table, [given, "songid", *shared, *_TRACK_KEY, normal_name(listens_key or "")])
     details = {role: _first(table, ranks) for role, ranks in DETAILS.items()}
     if details["title"] is None:
@@ -142,7 +142,7 @@ def describe(table: Table, columns: Columns) -> str:
 
 
 def _given(options: ReadOptions) -> dict[str, str]:
-    given = (options.user_column, options.song_column, options.plays_column)
+    given = (options.get("user_column"), options.get("song_column"), options.get("plays_column"))
     return {role: str(name) for role, name in zip(_FLAGS, given, strict=True) if name is not None}
 
 

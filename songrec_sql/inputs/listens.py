@@ -111,7 +111,7 @@ class StagedListens:
         """
         while True:
             queries = [part.checked(self.connection) for part in self.parts]
-            skip = self.options.skip_bad_rows
+            skip = self.options["skip_bad_rows"]
             self.connection.execute(render("staging/listens", parts=queries, skip=skip))
             try:
                 return work()
@@ -141,7 +141,7 @@ def stage_listens(
     if sum(isinstance(source, str) and source == "-" for source in sources) > 1:
         raise OptionError("Standard input can be read only once: give - once.")
     names = known_names(options)
-    tables = [open_table(connection, s, names, options.encoding, scratch) for s in sources]
+    tables = [open_table(connection, s, names, options["encoding"], scratch) for s in sources]
     parts = [
         ListensTable(number, table, listen_columns(table, options))
         for number, table in enumerate(tables)
@@ -167,5 +167,5 @@ def _prepare(connection: DuckDBPyConnection, part: ListensTable, options: ReadOp
         notes.append("each row is one play" + (" (see --plays-column)" if has_more else ""))
     log.info("%s", "; ".join(notes))
     table.prepare(connection, thorough=False)
-    if options.skip_bad_rows or table.malformed.count:
-        table.report(part.bad_rows(connection), options.skip_bad_rows)
+    if options["skip_bad_rows"] or table.malformed.count:
+        table.report(part.bad_rows(connection), options["skip_bad_rows"])

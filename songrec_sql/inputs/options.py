@@ -5,9 +5,10 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
+
+from songrec_sql.options.data import ReadOptions as ReadOptions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,14 +22,3 @@ Scratch: TypeAlias = Callable[[], Path]
 """Gives a private temporary folder, which the caller removes."""
 
 log = logging.getLogger("songrec_sql")
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """How to read listens and metadata. A column is given by name, or by position from 1."""
-
-    user_column: str | None = None
-    song_column: str | None = None
-    plays_column: str | None = None
-    encoding: str = "utf-8"
-    skip_bad_rows: bool = False

@@ -38,11 +38,11 @@ def stage_tracks(
             log.info("%s: also names its songs", table.name)
             _insert(connection, table, columns, part.number, listens=part.columns)
     for number, source in enumerate(metadata):
-        table = open_table(connection, source, known_names(options), options.encoding, scratch)
+        table = open_table(connection, source, known_names(options), options["encoding"], scratch)
         if not isinstance(table, EmptyTable):
             columns = track_columns(table, options, listens_key)
             log.info("%s", describe(table, columns))
-            _read_metadata(connection, table, columns, number, options.skip_bad_rows)
+            _read_metadata(connection, table, columns, number, options["skip_bad_rows"])
 
 
 def _read_metadata(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ from uuid import uuid4
 
 from songrec_sql.db.engine import Engine
 from songrec_sql.errors import OptionError, StoreError
-from songrec_sql.settings import Resources
+from songrec_sql.options.data import Resources
 from songrec_sql.store import files, opening
 from songrec_sql.store.store import Store
 
@@ -84,7 +84,7 @@ def _run_on_cluster(
 
     size = max(1, min(MOST_BLOCKS_PER_TASK, len(blocks) // FEWEST_TASKS))
     # A worker spills to its own disk.
-    resources = replace(store.engine.resources, temp_dir=None)
+    resources: Resources = {**store.engine.resources, "temp_dir": None}
     task = partial(_run_on_worker, path, resources, store.state.schema, store.state.sizes.listens)
     groups = (tuple(blocks[start : start + size]) for start in range(0, len(blocks), size))
     futures = [client.submit(partial(task, group), pure=False) for group in groups]

@@ -13,9 +13,8 @@ from pathlib import Path
 from songrec_sql.db import progress
 from songrec_sql.db.engine import JOINS_AS_WRITTEN
 from songrec_sql.db.templates import fingerprint
-from songrec_sql.errors import OptionError
 from songrec_sql.models.blocks import Block, runner
-from songrec_sql.settings import DEFAULT_NEIGHBOURS, MAX_NEIGHBOURS, Model, check_count
+from songrec_sql.options.model import Model
 from songrec_sql.store import files
 from songrec_sql.store.state import Built
 from songrec_sql.store.store import Store
@@ -39,47 +38,14 @@ class Tier:
     depth: int
 
 
-def update(
-    store: Store, path: Path | None, model: Model | None, k: int | None, scheduler: str | None
-) -> None:
-    """Builds what `model` needs. Without a model, builds again whatever the store has."""
-    if k is not None:
-        check_count("k", k, MAX_NEIGHBOURS)
-    index, weights, saved = store.state.index, store.state.weights, store.state.default_model
-    if k and not model and saved and saved.measure == "ease":
-        model = saved
-    is_learned = model is not None and model.measure == "ease"
-    if is_learned and scheduler:
-        raise OptionError("EASE is solved on one machine, so --scheduler does not apply.")
-    if not is_learned and (model or k or index or not weights):
-        usual = index.model if index else saved if saved and saved.measure != "ease" else Model()
-        size = k or (index.k if index else DEFAULT_NEIGHBOURS)
-        _index(store, path, (model or usual).built_part(), size, scheduler)
-    if weights and not model:
-        model, k = weights.model, weights.k
-    if model and model.measure == "ease":
-        from songrec_sql.models.ease import learning as ease  # Only this needs SciPy.
-
-        ease.learn(store, model.built_part(), k)
-
-
-def make_default(store: Store, model: Model) -> None:
-    """Saves the model for calls that name none. What it needs must be built already."""
-    earlier = store.state.default_model or Model()
-    with store.transaction():
-        store.save(default_model=None if model == Model() else model)
-    if model == earlier:
-        log.info(f"Kept {model} as the store's default model.")
-    else:
-        log.info(f"Saved {model} as the store's default model. Before, it was {earlier}.")
-
-
 def discard_parts(path: Path | None) -> None:
     if path:
         shutil.rmtree(files.beside(path, "parts"), ignore_errors=True)
 
 
-def _index(store: Store, path: Path | None, model: Model, k: int, scheduler: str | None) -> None:
+def build_index(
+    store: Store, path: Path | None, model: Model, k: int, scheduler: str | None
+) -> None:
     is_jaccard = model == Model()
     [(deep_songs,)] = (
         store.run("bulk/deep_songs", listeners=DEEP_LISTENERS) if is_jaccard else [(0,)]

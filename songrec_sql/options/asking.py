@@ -6,7 +6,7 @@ from typing import Annotated, TypedDict
 from songrec_sql.options.kinds import Choice, Count, Flag, Names, Number
 from songrec_sql.options.model import ModelOptions, SimilarityOptions
 
-MAX_RESULTS = 100_000
+DEFAULT_N, MAX_RESULTS = 10, 100_000
 Listed = str | Sequence[str] | None
 
 
@@ -57,7 +57,14 @@ class SimilarOptions(Filters, SimilarityOptions, Indexed, total=False):
 
 
 class Length(TypedDict, total=False):
-    n: Annotated[int, Count("How many songs.", high=MAX_RESULTS, default=10, flags=("-n",))]
+    n: Annotated[int, Count("How many songs.", high=MAX_RESULTS, default=DEFAULT_N, flags=("-n",))]
+
+
+class HistoryLength(TypedDict, total=False):
+    n: Annotated[
+        int | None,
+        Count("How many of the user's songs.", high=MAX_RESULTS, when_unset="all", flags=("-n",)),
+    ]
 
 
 class Reasons(TypedDict, total=False):
@@ -66,6 +73,20 @@ class Reasons(TypedDict, total=False):
 
 class Fallback(TypedDict, total=False):
     fallback: Annotated[str | None, Choice("What an unknown user gets.", ["popular"])]
+
+
+class ListOptions(Reasons, RankingOptions, total=False):
+    """What every way to recommend takes."""
+
+
+class RecommendOptions(Fallback, ListOptions, total=False):
+    pass
+
+
+class Users(TypedDict, total=False):
+    users: Annotated[
+        Listed, Names("For each user in this file, one to a line.", "user_id", in_files=True)
+    ]
 
 
 # Each item of the lists `weights` and `play_counts`, which go with a list of seed songs.

@@ -15,14 +15,20 @@ from songrec_sql.errors import OptionError
 StrPath = str | PathLike[str]
 Group = TypeVar("Group")
 
+MAX_COUNT = 2**31 - 1
+
 
 @dataclass(frozen=True)
 class Option:
-    """`flags` are needed only where they are not the option's name with dashes."""
+    """`flags` are needed only where they are not the option's name with dashes.
+
+    `when_unset` tells a reader of the help what happens without an option that has no `default`.
+    """
 
     help: str
     _: KW_ONLY
     default: Any = None
+    when_unset: str | None = None
     flags: tuple[str, ...] = ()
     metavar: str | None = None
 
@@ -49,11 +55,17 @@ class Text(Option):
         return text(super().checked(name, value))
 
 
+@dataclass(frozen=True)
 class File(Option):
+    once: bool = False
     wanted = "a path"
 
     def allows(self, value: Any) -> bool:
         return isinstance(value, str | PathLike)
+
+
+class Folder(File):
+    pass
 
 
 class Flag(Option):
@@ -78,6 +90,11 @@ class Choice(Option):
         return isinstance(value, str) and value in self.choices
 
 
+class Choices(Choice):
+    def checked(self, name: str, value: Any) -> list[str]:
+        return [Choice.checked(self, name, each) for each in texts(value)]
+
+
 @dataclass(frozen=True)
 class Number(Option):
     low: float
@@ -91,15 +108,19 @@ class Number(Option):
         return f"a number {start}{end if self.high < math.inf else ''}"
 
     def allows(self, value: Any) -> bool:
-        if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
-            return False
-        return self.low <= float(value) <= self.high and not (self.above_low and value == self.low)
+        is_number = isinstance(value, Real) and not isinstance(value, bool) and value != math.inf
+        is_in_range = is_number and self.low <= value <= self.high
+        return is_in_range and not (self.above_low and value == self.low)
+
+    def each_checked(self, name: str, values: Any) -> list[float]:
+        is_several = isinstance(values, Iterable) and not isinstance(values, str)
+        return [self.checked(f"Each of {name}", v) for v in (values if is_several else [values])]
 
 
 @dataclass(frozen=True)
 class Count(Number):
     low: float = 1
-    high: float = 2**31 - 1
+    high: float = MAX_COUNT
 
     @property
     def wanted(self) -> str:
@@ -152,11 +173,12 @@ def declared(group: type) -> dict[str, Any]:
 
 
 def take(group: type[Group], options: dict[str, Any]) -> Group:
-    """Moves a group's options out of `options`, checked. None stands for the default."""
+    """Moves a group's options out of `options`, checked. One with no default may be None."""
     taken = {}
     for name, option in declared(group).items():  # type: ignore[arg-type]
-        value = options.pop(name, None)
-        taken[name] = option.default if value is None else option.checked(name, value)
+        value = options.pop(name, option.default)
+        is_unset = value is None and option.default is None
+        taken[name] = None if is_unset else option.checked(name, value)
     return cast(Group, taken)
 
 
@@ -167,3 +189,12 @@ def checked(group: type[Group], options: Mapping[str, Any]) -> Group:
     if remaining:
         raise OptionError(f"There is no option {min(remaining)!r} here.")
     return taken
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def as_flags(options: Mapping[str, object]) -> str:
+    """The options that are set, as on the command line."""
+    return " ".join(f"{flag_of(name)} {value}" for name, value in options.items() if value)

@@ -1,9 +1,7 @@
 """The options that say how songs are scored, and the model that they name."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, Self, TypedDict
 
 from songrec_sql.errors import OptionError
 from songrec_sql.options.kinds import Choice, Number, checked, declared
@@ -15,12 +13,17 @@ WEIGHTINGS = ("none", "log", "plays")
 class MeasureOptions(TypedDict, total=False):
     """These decide what an index or learned weights hold."""
 
-    measure: Annotated[str | None, Choice("How similar two songs are.", sorted(MEASURES))]
+    measure: Annotated[
+        str | None,
+        Choice("How similar two songs are.", sorted(MEASURES), when_unset="saved, else jaccard"),
+    ]
     shrink: Annotated[float | None, Number("Added to the measure's denominator.", 0, 1_000_000)]
     regularization: Annotated[float | None, Number("Keeps EASE's weights small.", 0.001, 10**9)]
     alpha: Annotated[float | None, Number("For asymmetric, tversky, rp3beta and ease.", 0, 2)]
     beta: Annotated[float | None, Number("For tversky, rp3beta and ease.", 0, 2)]
-    power: Annotated[float | None, Number("Raises each similarity to this.", 0.1, 10)]
+    power: Annotated[
+        float | None, Number("Raises each similarity to this before the mean.", 0.1, 10)
+    ]
     confidence: Annotated[float | None, Number("How much EASE learns from play counts.", 0, 10)]
 
 
@@ -59,7 +62,7 @@ class Model:
                 raise OptionError(misapplied(name))
 
     @classmethod
-    def chosen(cls, options: Any) -> Model | None:
+    def chosen(cls, options: Any) -> Self | None:
         """The model that these keyword options name, or None if they name none."""
         given = {name: options.get(name) for name in declared(ModelOptions)}
         return cls(**given) if any(value is not None for value in given.values()) else None
@@ -83,10 +86,10 @@ class Model:
         """The keyword options, and macro arguments, that ask for this model."""
         return {name: value for name, value in self._values.items() if value is not None}
 
-    def replace(self, **changes: Any) -> Model:
+    def replace(self, **changes: Any) -> "Model":
         return Model(**{**self._values, **changes})
 
-    def built_part(self) -> Model:
+    def built_part(self) -> "Model":
         """The part that decides what an index or learned weights hold."""
         return Model(**{name: self._values[name] for name in declared(MeasureOptions)})
 

@@ -2,25 +2,41 @@
 
 from __future__ import annotations
 
-import logging
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
-from typing import Any, Generic, TypeVar, Unpack
+from typing import Any, Generic, TypedDict, TypeVar, Unpack
 
 from songrec_sql.db.engine import JOINS_AS_WRITTEN
-from songrec_sql.errors import OptionError, UnknownSongError
-from songrec_sql.query import macro_call as calls
-from songrec_sql.settings import Filters, RankingOptions, ScoringOptions, StrPath, check_count
+from songrec_sql.errors import OptionError
+from songrec_sql.options.asking import (
+    DEFAULT_N,
+    SEED_AMOUNT,
+    Filters,
+    HistoryLength,
+    Length,
+    ListOptions,
+    RecommendOptions,
+    ScoringOptions,
+    SimilarOptions,
+)
+from songrec_sql.options.building import Scheduler
+from songrec_sql.options.kinds import checked, declared, text, texts
+from songrec_sql.query.exported_history import Files, matched_plays, matching_call
+from songrec_sql.query.learning_on_demand import learn_if_needed
+from songrec_sql.query.macro_call import MacroCall, checked_arguments
+from songrec_sql.query.model_messages import announce_choice, announce_source
 from songrec_sql.store.handle import StoreHandle
 from songrec_sql.store.store import Store
 
-log = logging.getLogger("songrec_sql")
-
 Answer = TypeVar("Answer")
 Id = str | int
-Files = StrPath | Sequence[StrPath]
+Seeds = Id | Iterable[Id] | Mapping[str, float]
+Weights = Iterable[float] | None
+
+
+class NoOptions(TypedDict):
+    pass
 
 
 class Answerer(ABC, Generic[Answer]):
@@ -31,112 +47,107 @@ class Answerer(ABC, Generic[Answer]):
             raise TypeError("Use Recommender.open, Recommender.from_files or .from_frame.")
         self._handle = handle
 
-    @abstractmethod
-    def _deliver(self, store: Store, query: str) -> Answer: ...
-
     def recommend(
-        self,
-        user: Id,
-        n: int = 10,
-        *,
-        why: bool = False,
-        fallback: str | None = None,
-        **options: Unpack[RankingOptions],
+        self, user: Id, n: int = DEFAULT_N, **options: Unpack[RecommendOptions]
     ) -> Answer:
         """The n best songs that the user has not heard."""
-        extras = {"n": n, "why": why, "fallback": fallback}
-        return self._ask("recommend", [calls.text(user)], extras, options, RankingOptions)
+        return self._ask("recommend", [text(user)], _length(n), RecommendOptions, options)
 
     def recommend_from(
         self,
-        songs: Id | Iterable[Id] | Mapping[str, int],
-        n: int = 10,
+        songs: Seeds,
+        n: int = DEFAULT_N,
         *,
-        why: bool = False,
-        **options: Unpack[RankingOptions],
+        weights: Weights = None,
+        **options: Unpack[ListOptions],
     ) -> Answer:
-        """The n best songs for someone who has heard `songs`, which may map to play counts."""
-        names = calls.texts(songs)
-        counts = list(songs.values()) if isinstance(songs, Mapping) else None
-        for count in counts or ():
-            check_count("A play count", count)
-        extras = {"n": n, "why": why, "play_counts": counts}
-        return self._ask("recommend_from", [names], extras, options, RankingOptions)
+        """The n best songs for someone who has heard `songs`, which may map to play counts.
+
+        `weights` says how much each of them counts, in the same order.
+        """
+        arguments = _length(n) | _amounts(songs, weights)
+        return self._ask("recommend_from", [texts(songs)], arguments, ListOptions, options)
 
     def recommend_from_history(
         self,
         file: Files,
-        n: int = 10,
+        n: int = DEFAULT_N,
         *,
-        why: bool = False,
         encoding: str = "utf-8",
-        **options: Unpack[RankingOptions],
+        **options: Unpack[ListOptions],
     ) -> Answer:
         """The n best songs for the owner of a Last.fm, Spotify or ListenBrainz export."""
-        with self._handle.reading() as store:
-            matches = store.engine.rows(_history_query(store, file, encoding))
-        plays: dict[str, int] = {}
-        for _, play_count, song_id, *_ in matches:
-            if song_id is not None:
-                plays[song_id] = plays.get(song_id, 0) + play_count
-        unmatched = [entry for entry, _, song_id, *_ in matches if song_id is None]
-        report = f"Matched {len(matches) - len(unmatched):,} of the {len(matches):,} songs."
-        if unmatched:
-            report += f" Not in the catalogue: {calls.some(unmatched)}."
-        if not plays:
-            raise UnknownSongError(report)
-        log.log(logging.WARNING if unmatched else logging.INFO, report)
         # The person has heard the recording, whichever of its ids was matched.
         options.setdefault("hide_duplicates", not options.get("include_heard"))
-        return self.recommend_from(plays, n, why=why, **options)
+        with self._handle.reading() as store:
+            return self.recommend_from(matched_plays(store, file, encoding), n, **options)
 
     def match_history(self, file: Files, *, encoding: str = "utf-8") -> Answer:
         """Each song of an exported history, with the catalogue's song that it matches, if any."""
         with self._handle.reading() as store:
-            return self._deliver(store, _history_query(store, file, encoding))
+            return self._deliver(store, matching_call(store, file, encoding))
 
     def recommend_all(
         self,
-        n: int = 10,
+        n: int = DEFAULT_N,
         *,
         users: Iterable[Id] | None = None,
-        why: bool = False,
         scheduler: str | None = None,
-        **options: Unpack[RankingOptions],
+        **options: Unpack[ListOptions],
     ) -> Answer:
         """What `recommend` gives for every user, or for `users`, in order of user id."""
         from songrec_sql.query.batch import recommending
 
+        checked(Scheduler, {"scheduler": scheduler})
+        wanted = None if users is None else texts(users, "user_id")
         with self._handle.reading() as store:
-            arguments = calls.arguments(store, {"n": n, "why": why}, options, RankingOptions)
-            wanted = None if users is None else calls.texts(users, "user_id")
+            arguments = _length(n) | checked_arguments(store, ListOptions, options)
+            announce_choice(store, arguments)
             with recommending(store, self._handle.path, wanted, arguments, scheduler) as query:
-                return self._deliver(store, query)
+                return self._run(store, query)
 
-    def similar(self, song: Id, n: int = 10, **options: Unpack[RankingOptions]) -> Answer:
+    def similar(self, song: Id, n: int = DEFAULT_N, **options: Unpack[SimilarOptions]) -> Answer:
         """The n songs most similar to one, given by id, title or "artist - title"."""
-        return self._ask("similar_songs", [calls.text(song)], {"n": n}, options, RankingOptions)
+        return self._ask("similar_songs", [text(song)], _length(n), SimilarOptions, options)
 
     def explain(self, user: Id, song: Id, **options: Unpack[ScoringOptions]) -> Answer:
         """Each heard song's share of the song's score."""
-        return self._ask("explain", calls.texts([user, song]), {}, options, ScoringOptions)
+        if isinstance(user, Iterable) and not isinstance(user, str):
+            raise OptionError("explain takes one user. For a list of songs, use explain_from.")
+        return self._ask("explain", [text(user), text(song)], {}, ScoringOptions, options)
 
-    def search(self, text: str, n: int = 10) -> Answer:
+    def explain_from(
+        self, songs: Seeds, song: Id, *, weights: Weights = None, **options: Unpack[ScoringOptions]
+    ) -> Answer:
+        """Each seed song's share of the score that `recommend_from` gives the song."""
+        values = [texts(songs), text(song)]
+        return self._ask("explain_from", values, _amounts(songs, weights), ScoringOptions, options)
+
+    def explain_from_history(
+        self, file: Files, song: Id, *, encoding: str = "utf-8", **options: Unpack[ScoringOptions]
+    ) -> Answer:
+        """Each exported song's share of the score that `recommend_from_history` gives the song."""
+        with self._handle.reading() as store:
+            return self.explain_from(matched_plays(store, file, encoding), song, **options)
+
+    def search(self, text: str, n: int = DEFAULT_N) -> Answer:
         """Songs by words of their artist and title."""
-        return self._ask("search", [calls.text(text)], {"n": n})
+        return self._ask("search", texts([text]), _length(n))
 
     def history(self, user: Id, n: int | None = None) -> Answer:
         """The songs the user has heard, most played first."""
-        return self._ask("history", [calls.text(user)], {} if n is None else {"n": n})
+        return self._ask("history", [text(user)], {}, HistoryLength, {"n": n})
 
-    def popular(self, n: int = 10, *, user: Id | None = None, **filters: Unpack[Filters]) -> Answer:
+    def popular(
+        self, n: int = DEFAULT_N, *, user: Id | None = None, **filters: Unpack[Filters]
+    ) -> Answer:
         """The n songs with the most listeners. Given a user, those they have not heard."""
-        extras = {"n": n, "user": None if user is None else calls.text(user)}
-        return self._ask("popular", [], extras, filters, Filters)
+        asker = {} if user is None else {"user": text(user)}
+        return self._ask("popular", [], _length(n) | asker, Filters, filters)
 
     def stats(self, user: Id) -> Answer:
         """The user's songs, all songs, and the non-zero cells of the matrix between them."""
-        return self._ask("stats", [calls.text(user)], {})
+        return self._ask("stats", [text(user)], {})
 
     def info(self) -> Answer:
         """What the store holds."""
@@ -145,23 +156,40 @@ class Answerer(ABC, Generic[Answer]):
     def _ask(
         self,
         macro: str,
-        values: Iterable[object],
-        extras: Mapping[str, object],
+        values: Sequence[object],
+        arguments: dict[str, Any],
+        group: type = NoOptions,
         options: Mapping[str, Any] | None = None,
-        known: type | None = None,
     ) -> Answer:
+        """`arguments` are checked already, and `options` are of the `group`."""
         with self._handle.reading() as store:
-            arguments = calls.arguments(store, extras, options or {}, known)
+            call = MacroCall(
+                macro, values, arguments | checked_arguments(store, group, options or {})
+            )
+            if "measure" in declared(group):
+                announce_choice(store, call.arguments)
+                self._prepare_model(store, call)
+                announce_source(store.state, call.arguments)
             # In memory, the listens by song are a view, whose size the planner misjudges.
             with nullcontext() if store.state.lasting else store.engine.tuned(JOINS_AS_WRITTEN):
-                return self._deliver(store, calls.query(macro, values, arguments))
+                return self._deliver(store, call)
+
+    def _prepare_model(self, store: Store, call: MacroCall) -> None:
+        learn_if_needed(store, call)
+
+    def _deliver(self, store: Store, call: MacroCall) -> Answer:
+        return self._run(store, call.sql())
+
+    @abstractmethod
+    def _run(self, store: Store, query: str) -> Answer: ...
 
 
-def _history_query(store: Store, file: Files, encoding: str) -> str:
-    from songrec_sql.inputs import stage_history
+def _length(n: int) -> dict[str, Any]:
+    return dict(checked(Length, {"n": n}))
 
-    paths: Sequence[Any] = file if isinstance(file, list | tuple) else [file]
-    if not (paths and all(isinstance(path, str | os.PathLike) for path in paths)):
-        raise OptionError("A history is a path, or a list of paths. For songs, use recommend_from.")
-    stage_history(store.engine.connection, paths, encoding, store.engine.scratch)
-    return calls.query("match_history", ["staged_history"], {})
+
+def _amounts(songs: Seeds, weights: Weights) -> dict[str, Any]:
+    """The lists that go with the seed songs. SQL checks their lengths."""
+    counts = songs.values() if isinstance(songs, Mapping) else None
+    lists = {"play_counts": counts, "weights": weights}
+    return {name: SEED_AMOUNT.each_checked(name, v) for name, v in lists.items() if v is not None}

@@ -13,10 +13,12 @@ from uuid import uuid4
 
 from songrec_sql.db import progress
 from songrec_sql.db.engine import JOINS_AS_WRITTEN
-from songrec_sql.errors import UnknownUserError
+from songrec_sql.errors import UnknownUserError, some
 from songrec_sql.models.blocks import Block, runner
-from songrec_sql.query import macro_call as calls
-from songrec_sql.settings import Model
+from songrec_sql.options.model import Model
+from songrec_sql.query.learning_on_demand import learn_if_needed
+from songrec_sql.query.macro_call import MacroCall
+from songrec_sql.query.model_messages import announce_source
 from songrec_sql.store import files
 from songrec_sql.store.store import Store
 
@@ -37,7 +39,7 @@ class _EachUser:
     arguments: Mapping[str, Any]
 
     def __iter__(self) -> Iterator[str]:
-        return (calls.query("recommend", [user], self.arguments) for user in self.user_ids)
+        return (MacroCall("recommend", [user], self.arguments).sql() for user in self.user_ids)
 
 
 @contextmanager
@@ -49,12 +51,11 @@ def recommending(
     scheduler: str | None,
 ) -> Iterator[str]:
     """Scores the users, or everyone, and gives a query that reads the rows in order."""
-    nobody = calls.query("recommend_all", [], {**arguments, "user_ids": []})
-    store.engine.rows(nobody)  # Refuses bad options before the long work.
+    nobody = MacroCall("recommend_all", [], {**arguments, "user_ids": []})
     if users is not None and (unknown := store.unknown("users", users)):
         if len(unknown) == len(set(users)):
-            raise UnknownUserError(f"Unknown user: none is in the data: {calls.some(unknown)}.")
-        log.warning(f"Unknown users skipped ({len(unknown):,}): {calls.some(unknown, 20)}.")
+            raise UnknownUserError(f"Unknown user: none is in the data: {some(unknown)}.")
+        log.warning(f"Unknown users skipped ({len(unknown):,}): {some(unknown, 20)}.")
     if scheduler and path:
         # Beside the store is the one place known to be shared with the workers.
         folder = files.make_folder_like(files.beside(path, f"batch-{uuid4().hex}"), path)
@@ -62,12 +63,15 @@ def recommending(
         folder = store.engine.scratch() / uuid4().hex
         folder.mkdir()
     try:
-        blocks = _plan(store, folder, users, arguments)
-        work = sum(block.work for block in blocks)
-        with runner(store, path, scheduler) as run, progress.count("Recommending", work) as advance:
-            run(blocks, advance)
+        with runner(store, path, scheduler) as run:
+            learn_if_needed(store, nobody)
+            store.engine.rows(nobody.sql())  # Refuses bad options before the long work.
+            announce_source(store.state, arguments)
+            blocks = _plan(store, folder, users, arguments)
+            with progress.count("Recommending", sum(block.work for block in blocks)) as advance:
+                run(blocks, advance)
         parts = [block.part for block in blocks]
-        yield store.render("bulk/read_parts", parts=parts) if parts else nobody
+        yield store.render("bulk/read_parts", parts=parts) if parts else nobody.sql()
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
@@ -99,6 +103,6 @@ def _plan(
             blocks.append(Block(_EachUser(user_ids, arguments), part, work))
         else:
             chosen = {"first_user": first, "last_user": last, "user_ids": user_ids}
-            query = calls.query("recommend_all", [], {**arguments, **chosen})
+            query = MacroCall("recommend_all", [], {**arguments, **chosen}).sql()
             blocks.append(Block([query], part, work, JOINS_AS_WRITTEN))
     return blocks

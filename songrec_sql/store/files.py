@@ -15,7 +15,7 @@ import duckdb
 from songrec_sql.db.engine import Engine
 from songrec_sql.db.templates import literal
 from songrec_sql.errors import StoreError
-from songrec_sql.settings import Resources
+from songrec_sql.options.data import Resources
 from songrec_sql.store.opening import PATIENCE_SECONDS, detach, open_store
 from songrec_sql.store.state import State
 from songrec_sql.store.store import Store

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from songrec_sql.db.engine import Engine
 from songrec_sql.errors import StoreError
-from songrec_sql.settings import Resources
+from songrec_sql.options.data import Resources
 from songrec_sql.store import opening
 from songrec_sql.store.store import Store
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from songrec_sql.settings import DEFAULT_WEIGHTS, MEASURES, Model
+from songrec_sql.options.building import DEFAULT_WEIGHTS
+from songrec_sql.options.measures import MEASURES
+from songrec_sql.options.model import Model
 
 FORMAT_VERSION = 2
 # Past this, so few users' pair counts fit in memory together that they have little to share.
@@ -23,6 +25,9 @@ class Sizes:
     listens: int = 0
     most_listeners: int = 0
     song_keys: int = 0
+
+    def __str__(self) -> str:
+        return f"Users: {self.users:,}; songs: {self.songs:,}; listens: {self.listens:,}."
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,7 @@ class State:
     default_model: Model | None = None
 
     def to_json(self) -> str:
-        return json.dumps(asdict(self))
+        return json.dumps(asdict(self), default=Model.values)
 
     @classmethod
     def from_json(cls, text: str) -> State:
@@ -67,7 +72,7 @@ class State:
         has_settings = any(options.get(name) is not None for name in MEASURES["ease"])
         if model and model.measure == "ease" and not has_settings and self.weights and self.lasting:
             learned = {name: getattr(self.weights.model, name) for name in MEASURES["ease"]}
-            return replace(model, **learned)
+            return model.replace(**learned)
         return model
 
     def model_for(self, options: Mapping[str, Any]) -> Model:

@@ -15,7 +15,7 @@ WITH eligible AS (
 )
 
 FROM eligible
-QUALIFY place <= least(ceil(count(*) OVER () * {{ protocol.user_share }}), {{ protocol.most_users | literal }});
+QUALIFY place <= least(ceil(count(*) OVER () * {{ protocol.user_share }}), {{ protocol.most_users | literal }}, {{ protocol.max_users | literal }});
 
 -- One row per such user: the highest draw that is hidden. Rows without their ids sort far faster.
 CREATE TEMP TABLE {{ stage }}_cuts AS

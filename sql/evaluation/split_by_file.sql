@@ -8,7 +8,7 @@ SELECT user_id, row_number() OVER (ORDER BY md5_number({{ seed }} || ':' || user
 FROM (SELECT DISTINCT user_id FROM test_pairs)
 SEMI JOIN test_training USING (user_id)
 ORDER BY place
-LIMIT {{ protocol.most_users | literal }};
+LIMIT {{ protocol.max_users | literal }};
 
 CREATE TEMP TABLE test_rows AS
 FROM (

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 from math import log2, sqrt
 
 import pandas as pd
@@ -8,7 +7,7 @@ from click.testing import CliRunner
 
 from songrec_sql import InputError, OptionError, Recommender
 from songrec_sql.cli import main
-from songrec_sql.settings import Model
+from songrec_sql.options.model import Model
 
 
 def histories(**songs):
@@ -22,7 +21,7 @@ def test_hand_computed_metrics(caplog):
     test = histories(ann="bdez", bob="e", stranger="a")
     with Recommender.from_frame(training) as opened, opened._judging(test, {"at": 3}) as judge:
         result = judge.popularity()
-        judge.protocol = replace(judge.protocol, caps_recall=True)
+        judge.protocol = judge.protocol._replace(caps_recall=True)
         assert judge.popularity()["recall"] == pytest.approx(2 / 3 / 2)
     ann = {
         "precision": 2 / 3,

@@ -6,7 +6,7 @@ import pytest
 from songrec_sql import Recommender
 from songrec_sql.evaluation import judge as judging
 from songrec_sql.evaluation.sampling import Effort
-from songrec_sql.settings import Model
+from songrec_sql.options.model import Model
 
 AT = 12
 MODELS = [
@@ -130,7 +130,7 @@ def test_a_sample_of_users_has_the_same_listens_hidden(judge, recommender):
 
 def test_tuning_never_sees_the_test_listens(judge, recommender, listens):
     test = pairs(frame(judge, "FROM test_rows WHERE is_hidden"))
-    with recommender._judging(None, {}, tuning=Effort()) as tuning:
+    with recommender._judging(None, {}, tuning=Effort(60)) as tuning:
         validation = pairs(frame(tuning, "FROM validation_rows WHERE is_hidden"))
         training = pairs(frame(tuning, "FROM plays"))
     assert validation
@@ -144,7 +144,7 @@ def test_a_sample_of_songs_keeps_all_their_listens_but_the_tests(
     given = listens.groupby("user_id").head(1) if from_file else None
     with recommender._judging(given, {}) as whole:
         test = pairs(frame(whole, "FROM test_rows WHERE is_hidden"))
-    with recommender._judging(given, {}, tuning=Effort(song_share=0.3)) as tuning:
+    with recommender._judging(given, {}, tuning=Effort(60, song_share=0.3)) as tuning:
         validation = pairs(frame(tuning, "FROM validation_rows WHERE is_hidden"))
         seen = validation | pairs(frame(tuning, "FROM plays"))
     songs = {song for _, song in seen}

@@ -12,7 +12,8 @@ from songrec_sql.cli import main
 from songrec_sql.evaluation import sampling
 from songrec_sql.evaluation.proposals import Proposals
 from songrec_sql.evaluation.sampling import Effort
-from songrec_sql.settings import MEASURES, Model
+from songrec_sql.options.measures import MEASURES
+from songrec_sql.options.model import Model
 
 
 def propose(monkeypatch, *models):
@@ -86,7 +87,7 @@ def test_the_leaderboard_has_the_chosen_measure_the_default_and_popularity(recom
 
 def test_a_spent_budget_stops_the_search(recommender, caplog):
     assert list(recommender.tune(time_budget=1e-9)["model"]) == ["jaccard", "popularity"]
-    assert "There was no time for cosine" in caplog.text
+    assert "There was no time for asymmetric, cosine" in caplog.text
     assert "an artist boost. Raise" in caplog.text
 
 

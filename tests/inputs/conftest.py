@@ -4,6 +4,7 @@ import duckdb
 import pytest
 
 from songrec_sql.inputs import ReadOptions, stage_listens, stage_tracks
+from songrec_sql.options.kinds import checked
 
 
 @pytest.fixture
@@ -38,7 +39,7 @@ def write(tmp_path):
 @pytest.fixture
 def listens(connection, scratch):
     def listens(*sources, **options):
-        with stage_listens(connection, sources, ReadOptions(**options), scratch) as staged:
+        with stage_listens(connection, sources, checked(ReadOptions, options), scratch) as staged:
             # Into a table, as the product reads: a streamed error may come as an interrupt.
             staged.scan(lambda: connection.execute("CREATE TEMP TABLE read AS FROM staged_listens"))
         rows = connection.execute("FROM read").fetchall()
@@ -51,7 +52,7 @@ def listens(connection, scratch):
 @pytest.fixture
 def tracks(connection, scratch):
     def tracks(*metadata, listens=(), **options):
-        options = ReadOptions(**options)
+        options = checked(ReadOptions, options)
         with stage_listens(connection, listens, options, scratch) as staged:
             staged.scan(lambda: stage_tracks(connection, metadata, staged, options, scratch))
         return connection.execute("FROM staged_tracks ORDER BY ALL").fetchall()

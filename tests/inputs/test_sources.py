@@ -16,6 +16,7 @@ import zstandard
 from songrec_sql.db.templates import literal
 from songrec_sql.errors import InputError, OptionError
 from songrec_sql.inputs import ReadOptions, stage_listens
+from songrec_sql.options.kinds import checked
 
 TEXT = b"u1\tS1\t3\nu2\tS2\t1\n"
 ROWS = [("u1", "S1", 3), ("u2", "S2", 1)]
@@ -94,7 +95,7 @@ def test_standard_input_and_pipes(connection, scratch, write, monkeypatch):
     os.write(writer, TEXT)
     os.close(writer)
     sources = ["-", f"/dev/fd/{reader}", write(TEXT)]
-    with stage_listens(connection, sources, ReadOptions(), scratch) as staged:
+    with stage_listens(connection, sources, checked(ReadOptions, {}), scratch) as staged:
         for _ in range(2):
             rows = staged.scan(lambda: connection.execute("FROM staged_listens").fetchall())
             assert sorted(rows) == sorted(ROWS * 3)
@@ -200,7 +201,7 @@ def test_a_reversed_frame_is_read(listens):
 def test_frames_have_one_digest_only_if_equal(connection, scratch):
     frame = pd.DataFrame({"user": ["a", "b"], "song": ["x", "y"]})
     frames = [frame, frame.copy(), frame.assign(song=["y", "x"])]
-    with stage_listens(connection, frames, ReadOptions(), scratch) as staged:
+    with stage_listens(connection, frames, checked(ReadOptions, {}), scratch) as staged:
         first, copy, other = [table.digest() for table in staged.tables]
     assert first == copy != other
 
@@ -209,8 +210,9 @@ def test_reading_a_file_does_not_import_pandas(write, tmp_path):
     script = """if True:
         import pathlib, sys, duckdb
         from songrec_sql.inputs import ReadOptions, stage_listens
+        from songrec_sql.options.kinds import checked
         assert not {"pandas", "numpy", "jinja2"} & set(sys.modules)
-        with stage_listens(duckdb.connect(), sys.argv[1:], ReadOptions(), pathlib.Path):
+        with stage_listens(duckdb.connect(), sys.argv[1:], checked(ReadOptions, {}), pathlib.Path):
             print("pandas" in sys.modules)
     """
     run = subprocess.run([sys.executable, "-c", script, write(TEXT)], capture_output=True)

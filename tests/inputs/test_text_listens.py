@@ -8,6 +8,7 @@ import pytest
 
 from songrec_sql.errors import InputError, OptionError
 from songrec_sql.inputs import ReadOptions, delimited, stage_listens
+from songrec_sql.options.kinds import checked
 
 ROWS = [("u1", "S1", 3), ("u2", "S2", 1)]
 LOG = [("u1", "S1", 1), ("u2", "S2", 1)]
@@ -182,13 +183,15 @@ def test_stray_quotes_join_no_rows_silently(listens, write):
 @pytest.mark.parametrize("query", ["count(*)", "max(song_id)"])
 def test_every_scan_checks_even_in_a_transaction(connection, scratch, write, query):
     connection.begin()
-    staging = stage_listens(connection, [write("u1,S1,1\n,S2,1\n")], ReadOptions(), scratch)
+    staging = stage_listens(
+        connection, [write("u1,S1,1\n,S2,1\n")], checked(ReadOptions, {}), scratch
+    )
     with pytest.raises(InputError, match="line 2"), staging as staged:
         staged.scan(lambda: connection.execute(f"SELECT {query} FROM staged_listens").fetchall())
 
 
 def test_other_errors_pass_through(connection, scratch, write):
-    staging = stage_listens(connection, [write("u1,S1,1\n")], ReadOptions(), scratch)
+    staging = stage_listens(connection, [write("u1,S1,1\n")], checked(ReadOptions, {}), scratch)
     with pytest.raises(duckdb.InvalidInputException, match="not ours"), staging as staged:
         staged.scan(
             lambda: connection.sql("SELECT error('not ours') FROM staged_listens").fetchall()

@@ -5,9 +5,8 @@ import pandas as pd
 import pytest
 
 from songrec_sql import Recommender
-from songrec_sql.models.ease import learning as ease
-from songrec_sql.models.ease import matrices, solvers
-from songrec_sql.settings import Model
+from songrec_sql.models.ease import learning, matrices, solvers
+from songrec_sql.options.model import Model
 
 
 def random_listens(users, songs, seed=1, density=0.2):
@@ -166,7 +165,7 @@ def test_a_gram_matrix_is_the_same_with_cells_from_an_earlier_one():
 
 
 def test_the_weights_of_finished_blocks_do_not_pile_up_in_memory(monkeypatch):
-    frames, held, strongest = [], [], ease._strongest
+    frames, held, strongest = [], [], learning._strongest
 
     def watched(*arguments):
         held.append(sum(frame() is not None for frame in frames))
@@ -175,7 +174,7 @@ def test_the_weights_of_finished_blocks_do_not_pile_up_in_memory(monkeypatch):
         return songs, kept
 
     use_blocks(monkeypatch, 20)
-    monkeypatch.setattr(ease, "_strongest", watched)
+    monkeypatch.setattr(learning, "_strongest", watched)
     learned(clustered_listens(), k=5)
     assert len(frames) >= 15
     assert max(held) <= 2

@@ -12,7 +12,8 @@ import pandas as pd
 from songrec_sql.db import progress
 from songrec_sql.models.ease import solvers
 from songrec_sql.models.ease.matrices import Matrices
-from songrec_sql.settings import DEFAULT_WEIGHTS, Model
+from songrec_sql.options.building import DEFAULT_WEIGHTS
+from songrec_sql.options.model import Model
 from songrec_sql.store.state import Built
 from songrec_sql.store.store import Store
 

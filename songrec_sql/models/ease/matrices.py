@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from songrec_sql.errors import OptionError
-from songrec_sql.settings import Model
+from songrec_sql.options.model import Model
 from songrec_sql.store.store import Store
 
 Array = NDArray[Any]
@@ -78,7 +78,6 @@ class Matrices:
 
     def inverse(self, matrix: Array) -> Array:
         """Turns a Gram matrix's products into its regularized inverse, in place."""
-        assert self._model.regularization is not None
         matrix[np.diag_indices(len(matrix))] += self._model.regularization
         # The transpose is in LAPACK's order, so both steps work in place, on one triangle.
         factor, failed = lapack.dpotrf(matrix.T, lower=True, clean=False, overwrite_a=True)

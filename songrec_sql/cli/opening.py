@@ -1,0 +1,72 @@
+"""Opens the data and the output that a command's flags name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from songrec_sql.cli.flags import FILE
+from songrec_sql.options.asking import Filters, Users
+from songrec_sql.options.data import Resources, SourceOptions
+from songrec_sql.options.kinds import Names, declared, take
+from songrec_sql.output import Destination
+from songrec_sql.recommender import Recommender, Writer
+
+Options = dict[str, Any]
+
+
+def files_read(options: Options) -> list[Path]:
+    """Every file named on the command line, but the output."""
+    names: list[str] = []
+    for parameter in click.get_current_context().command.params:
+        given = options.get(parameter.name or "")
+        if parameter.type is FILE and given and parameter.name not in ("output", "plot"):
+            names += [given] if isinstance(given, str) else given
+    return [Path(name) for name in names]
+
+
+def open_data(options: Options, *, temporary_store: Path | None = None) -> Recommender:
+    """The data that the `data` options name. Takes those options out of `options`."""
+    store, triplets, metadata = (options.pop(name) for name in ("db", "triplets", "metadata"))
+    reading, resources = take(SourceOptions, options), take(Resources, options)
+    # --triplets outranks a store that only the environment names.
+    named = click.get_current_context().get_parameter_source("db") == ParameterSource.COMMANDLINE
+    if (triplets and named) or not (triplets or store):
+        raise click.UsageError("Give either --db STORE (or set SONGREC_DB) or --triplets FILE.")
+    if triplets:
+        return Recommender.from_files(triplets, metadata, temporary_store, **reading, **resources)
+    if metadata or any(value for name, value in reading.items() if name != "encoding"):
+        raise click.UsageError(
+            "--metadata and the options for reading listens go with --triplets. "
+            "To name the songs of a store, use: songrec add --metadata FILE"
+        )
+    return Recommender.open(store, **resources)
+
+
+def checked_output(options: Options) -> tuple[str | None, str | None]:
+    """Takes the `output` options, and refuses a bad choice before any long work."""
+    path, format = options.pop("output"), options.pop("format")
+    Destination.choose(Path(path) if path else None, format, files_read(options))
+    return path, format
+
+
+@contextmanager
+def answering(options: Options) -> Iterator[tuple[Recommender, Writer]]:
+    """Takes the `data` and `output` options, and leaves the rest as `Recommender` takes them."""
+    path, format = checked_output(options)
+    for name, option in (declared(Filters) | declared(Users)).items():
+        if isinstance(option, Names) and option.in_files and options.get(name):
+            from songrec_sql.inputs import read_ids
+
+            lists = (read_ids(file, options["encoding"], option.column) for file in options[name])
+            options[name] = [item for items in lists for item in items]
+    with open_data(options) as recommender:
+        for name, value in list(options.items()):
+            if value is None or value is False or value == ():
+                del options[name]
+        yield recommender, recommender.writing_to(path, format)

@@ -1,0 +1,61 @@
+"""Chooses what to build for a model, and saves a store's default model."""
+
+from __future__ import annotations
+
+import logging
+from pathlib import Path
+
+from songrec_sql.errors import OptionError
+from songrec_sql.models.neighbours import build_index
+from songrec_sql.options.building import DEFAULT_NEIGHBOURS
+from songrec_sql.options.model import Model
+from songrec_sql.store.store import Store
+
+log = logging.getLogger("songrec_sql")
+
+
+def build(
+    store: Store,
+    path: Path | None,
+    model: Model | None,
+    k: int | None = None,
+    scheduler: str | None = None,
+) -> None:
+    """Builds what `model` needs. Without a model, builds again whatever the store has."""
+    index, weights, saved = store.state.index, store.state.weights, store.state.default_model
+    if k and not model and saved and saved.measure == "ease":
+        model = saved
+    is_learned = model is not None and model.measure == "ease"
+    if is_learned and scheduler:
+        raise OptionError("EASE is solved on one machine, so --scheduler does not apply.")
+    if not is_learned and (model or k or index or not weights):
+        usual = index.model if index else saved if saved and saved.measure != "ease" else Model()
+        size = k or (index.k if index else DEFAULT_NEIGHBOURS)
+        build_index(store, path, (model or usual).built_part(), size, scheduler)
+    if weights and not model:
+        model, k = weights.model, weights.k
+    if model and model.measure == "ease":
+        from songrec_sql.models.ease.learning import learn  # Only this needs SciPy.
+
+        learn(store, model.built_part(), k)
+
+
+def make_default(store: Store, model: Model) -> None:
+    """Saves the model for calls that name none. What it needs must be built already."""
+    earlier = store.state.default_model or Model()
+    with store.transaction():
+        store.save(default_model=None if model == Model() else model)
+    if model == earlier:
+        log.info(f"Kept {model} as the store's default model.")
+    else:
+        log.info(f"Saved {model} as the store's default model. Before, it was {earlier}.")
+
+
+def protect_saved_weights(store: Store, model: Model) -> None:
+    """A store has one set of weights, so learning others would break its saved model."""
+    saved = store.state.default_model or Model()
+    if model.measure == saved.measure == "ease" and model.built_part() != saved.built_part():
+        raise OptionError(
+            f"The saved model, {saved}, needs the weights that this would replace. "
+            "To change the saved model too, add --save."
+        )

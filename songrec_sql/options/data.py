@@ -1,0 +1,43 @@
+"""The options for opening, loading and adding data."""
+
+from typing import Annotated, TypedDict
+
+from songrec_sql.options.kinds import Count, File, Flag, Folder, StrPath, Text
+
+
+class Resources(TypedDict, total=False):
+    memory_limit: Annotated[
+        str | None, Text("Memory for DuckDB, like 1500MB. More spills.", metavar="SIZE")
+    ]
+    threads: Annotated[int | None, Count("Threads for DuckDB.", high=1024, when_unset="all cores")]
+    temp_dir: Annotated[StrPath | None, Folder("Where temporary files go.")]
+
+
+class ReadOptions(TypedDict, total=False):
+    """How to read listens and metadata. A column is given by name, or by position from 1."""
+
+    user_column: Annotated[str | None, Text("The column of user ids.", metavar="NAME")]
+    song_column: Annotated[str | None, Text("The column of song ids.", metavar="NAME")]
+    plays_column: Annotated[str | None, Text("The column of play counts.", metavar="NAME")]
+    encoding: Annotated[str, Text("Of text files.", default="utf-8", metavar="CODEC")]
+    skip_bad_rows: Annotated[bool, Flag("Report bad rows and go on.")]
+
+
+class SourceOptions(ReadOptions, total=False):
+    mismatches: Annotated[StrPath | None, File("Tracks that must not name a song.", once=True)]
+
+
+class Subset(TypedDict, total=False):
+    """Which part of the data to load: songs are chosen first, then users."""
+
+    min_listeners: Annotated[int | None, Count("Only songs with this many listeners.")]
+    top_songs: Annotated[int | None, Count("Only this many of the most-listened songs.")]
+    min_songs: Annotated[int | None, Count("Then only users with this many of those songs.")]
+
+
+class LoadOptions(Subset, SourceOptions, Resources, total=False):
+    replace: Annotated[bool, Flag("Replace the store if it exists.")]
+
+
+class AddOptions(SourceOptions, total=False):
+    force: Annotated[bool, Flag("Add a file even if it was added before.")]

@@ -1,0 +1,65 @@
+"""The options of `evaluate` and `tune`."""
+
+from collections.abc import Iterable
+from typing import Annotated, TypedDict
+
+from songrec_sql.options.asking import MAX_RESULTS, ScoringOptions
+from songrec_sql.options.building import Depth
+from songrec_sql.options.data import ReadOptions
+from songrec_sql.options.kinds import Choice, Choices, Count, File, Flag, Number, StrPath
+from songrec_sql.options.measures import MEASURES
+from songrec_sql.options.protocols import ACCURACY_METRICS, PROTOCOLS
+
+
+class SplitOptions(TypedDict, total=False):
+    """A protocol, and the caller's changes to it."""
+
+    protocol: Annotated[
+        str | None, Choice("Which listens are hidden.", list(PROTOCOLS), when_unset="holdout")
+    ]
+    at: Annotated[
+        int | None,
+        Count(
+            "Length of the lists.", 1, MAX_RESULTS, when_unset="10; msd 500; liang 20", metavar="K"
+        ),
+    ]
+    hidden_share: Annotated[
+        float | None, Number("Of each user's songs.", 0, 0.99, True, when_unset="0.2; msd 0.5")
+    ]
+    max_users: Annotated[int | None, Count("Score a random sample of this many users.")]
+    seed: Annotated[int, Count("For the split and the sample.", 0, 2**32 - 1, default=1)]
+    min_listeners: Annotated[int | None, Count("Only songs with so many listeners.  [liang: 200]")]
+    min_songs: Annotated[int | None, Count("Then only users with so many songs.  [liang: 20]")]
+
+
+class SearchOptions(TypedDict, total=False):
+    time_budget: Annotated[
+        float, Number("For the search.", 0, above_low=True, default=60, metavar="SECONDS")
+    ]
+    metric: Annotated[str, Choice("What to make highest.", ACCURACY_METRICS, default="ndcg")]
+    measures: Annotated[
+        str | Iterable[str] | None,
+        Choices("Search only this measure.", sorted(MEASURES), flags=("--measure",)),
+    ]
+    listens_only: Annotated[bool, Flag("Try no artist boost.")]
+    song_share: Annotated[
+        float | None,
+        Number(
+            "Tune on this share of the songs.",
+            0,
+            1,
+            True,
+            when_unset="1, or less on large data",
+            metavar="X",
+        ),
+    ]
+    save: Annotated[bool, Flag("Make the best model the store's default.")]
+    plot: Annotated[StrPath | None, File("Draw accuracy against coverage in this PNG, SVG or PDF.")]
+
+
+class EvaluationOptions(SplitOptions, ScoringOptions, Depth, ReadOptions, total=False):
+    pass
+
+
+class TuneOptions(SearchOptions, SplitOptions, ReadOptions, total=False):
+    pass

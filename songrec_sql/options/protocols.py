@@ -1,0 +1,48 @@
+"""Which listens are hidden from a model, and how its lists are judged."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from songrec_sql.options.data import Subset
+from songrec_sql.options.kinds import take
+
+ACCURACY_METRICS = ("precision", "recall", "ndcg", "map", "hit_rate")
+METRICS = (*ACCURACY_METRICS, "novelty", "coverage")
+
+
+class Protocol(NamedTuple):
+    at: int
+    hidden_share: float
+    # The test users are this share of all, up to `most_users`. `max_users` of them are scored.
+    user_share: float = 1
+    most_users: int | None = None
+    max_users: int | None = None
+    min_listeners: int | None = None
+    min_songs: int | None = None
+    # No listen of the test users, nor of as many validation users, is learned from. Songs not
+    # learned of are left out of the test.
+    withholds_users: bool = False
+    caps_recall: bool = False
+
+    def changed_by(self, options: Mapping[str, Any]) -> "Protocol":
+        return self._replace(**{name: options[name] for name in self._fields if options.get(name)})
+
+    @property
+    def subset(self) -> Subset:
+        return take(Subset, self._asdict())
+
+
+PROTOCOLS = {
+    "holdout": Protocol(at=10, hidden_share=0.2),
+    "msd": Protocol(at=500, hidden_share=0.5, user_share=0.1),
+    "liang": Protocol(
+        at=20,
+        hidden_share=0.2,
+        user_share=0.1,
+        most_users=50_000,
+        min_listeners=200,
+        min_songs=20,
+        withholds_users=True,
+        caps_recall=True,
+    ),
+}
