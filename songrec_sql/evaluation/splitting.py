@@ -32,7 +32,7 @@ def judging(
     reading: ReadOptions,
     tuning: Effort | None,
 ) -> Iterator[Judge]:
-    """A judge on the test listens or, for tuning, on a second split of the rest."""
+    """A judge on the test listens or, for tuning, on validation listens among the rest."""
     if test is not None and (split["protocol"] or split["hidden_share"]):
         raise OptionError("A test file says what is hidden: drop --protocol and --hidden-share.")
     with ExitStack() as stack:
@@ -67,10 +67,10 @@ def _prepare(
             _warn_about_file(*counts)
         if tuning:
             stage = "validation"
-            protocol = protocol._replace(
-                max_users=protocol.max_users or protocol.most_users or MOST_VALIDATION_USERS
-            )
-            context.update(listens="test_training", kept="test_training", protocol=protocol)
+            max_users = protocol.max_users or protocol.most_users or MOST_VALIDATION_USERS
+            context["protocol"] = protocol = protocol._replace(max_users=max_users)
+            if not protocol.withholds_users:  # Otherwise, users were set aside for this.
+                context.update(listens="test_training", kept="test_training")
             engine.run("evaluation/split", stage=stage, **context)
     store = Store.create(engine, lasting=True)
     inputs.stage_tracks(engine.connection, [], None, reading, engine.scratch)

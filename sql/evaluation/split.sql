@@ -1,21 +1,25 @@
 {# `stage` is "test" or "validation". What is hidden is decided on all of `listens`, though only
    the part named `kept` goes on. `draw` orders by chance: the same on every DuckDB. #}
-{% macro draw(ids) %}md5_number(concat_ws(':', '{{ stage }}', {{ seed }}, {{ ids }})){% endmacro %}
--- One row per user to be scored. Any first few by `place` are a random sample. Each keeps at least
--- one song, and has at least one hidden.
-CREATE TEMP TABLE {{ stage }}_sample AS
-WITH eligible AS (
-    SELECT
-        user_id,
-        row_number() OVER (ORDER BY {{ draw("user_id") }})::INTEGER AS place,
-        greatest(1, floor(count(*) * {{ protocol.hidden_share }} + 1e-9))::INTEGER AS songs_to_hide
-    FROM {{ listens }}
-    GROUP BY user_id
-    HAVING count(*) >= 2
-)
+{% macro draw(ids, salt=stage) %}md5_number(concat_ws(':', '{{ salt }}', {{ seed }}, {{ ids }})){% endmacro %}
+{# Where users are withheld, both stages put them in one order: test users, then validation users. #}
+{% set withholds = protocol.withholds_users %}
+{% set first = "group_size" if withholds and stage == "validation" else 0 %}
+-- One row per user who can keep one song and have one hidden. Any run of places is a random sample.
+CREATE TEMP TABLE {{ stage }}_eligible AS
+SELECT
+    user_id,
+    row_number() OVER (ORDER BY {{ draw("user_id", "test" if withholds else stage) }})::INTEGER AS place,
+    least(ceil(count(*) OVER () * {{ protocol.user_share }}), {{ protocol.most_users | literal }}) AS group_size,
+    greatest(1, floor(count(*) * {{ protocol.hidden_share }} + 1e-9))::INTEGER AS songs_to_hide
+FROM {{ listens }}
+GROUP BY user_id
+HAVING count(*) >= 2;
 
-FROM eligible
-QUALIFY place <= least(ceil(count(*) OVER () * {{ protocol.user_share }}), {{ protocol.most_users | literal }}, {{ protocol.max_users | literal }});
+-- One row per user to be scored.
+CREATE TEMP TABLE {{ stage }}_sample AS
+SELECT user_id, place, songs_to_hide
+FROM {{ stage }}_eligible
+WHERE place - {{ first }} BETWEEN 1 AND least(group_size, {{ protocol.max_users | literal }});
 
 -- One row per such user: the highest draw that is hidden. Rows without their ids sort far faster.
 CREATE TEMP TABLE {{ stage }}_cuts AS
@@ -36,8 +40,10 @@ JOIN {{ stage }}_cuts USING (place);
 
 -- One row per listen that a model may learn from.
 CREATE TEMP VIEW {{ stage }}_training AS
+{% if withholds %}
+FROM {{ kept }} ANTI JOIN (FROM {{ stage }}_eligible WHERE place <= 2 * group_size) USING (user_id);
+{% else %}
 FROM {{ kept }} ANTI JOIN {{ stage }}_sample USING (user_id)
-{% if not protocol.withholds_users %}
 UNION ALL
-SELECT user_id, song_id, play_count FROM {{ stage }}_rows WHERE NOT is_hidden
-{% endif %};
+SELECT user_id, song_id, play_count FROM {{ stage }}_rows WHERE NOT is_hidden;
+{% endif %}

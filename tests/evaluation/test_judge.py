@@ -1,5 +1,7 @@
 """The lists that evaluation judges are those of `recommend`, and hidden listens reach none."""
 
+import math
+
 import pandas as pd
 import pytest
 
@@ -7,6 +9,7 @@ from songrec_sql import Recommender
 from songrec_sql.evaluation import judge as judging
 from songrec_sql.evaluation.sampling import Effort
 from songrec_sql.options.model import Model
+from songrec_sql.options.protocols import PROTOCOLS
 
 AT = 12
 MODELS = [
@@ -163,16 +166,51 @@ def test_msd_hides_half_the_history_of_a_tenth_of_users(recommender, listens):
     assert counts.to_dict() == (listens.groupby("user_id").size() // 2)[counts.index].to_dict()
 
 
-def test_liang_withholds_users_and_scores_them_from_their_input(recommender, listens):
+LIANG = {"protocol": "liang", "min_listeners": 10, "min_songs": 5, "at": 5}
+
+
+@pytest.fixture(scope="module")
+def kept_by_liang(listens):
     kept = listens[listens.groupby("song_id")["user_id"].transform("size") >= 10]
-    kept = kept[kept.groupby("user_id")["song_id"].transform("size") >= 5]
-    options = {"protocol": "liang", "min_listeners": 10, "min_songs": 5, "at": 5}
-    with recommender._judging(None, options) as judge:
+    return kept[kept.groupby("user_id")["song_id"].transform("size") >= 5]
+
+
+def liang_users(recommender, stage, song_share=None, **options):
+    """The users scored at this stage, and those learned from."""
+    tuning = Effort(60, song_share) if stage == "validation" else None
+    with recommender._judging(None, LIANG | options, tuning=tuning) as judge:
+        return [set(frame(judge, f"FROM {rows}")["user_id"]) for rows in ("test_askers", "plays")]
+
+
+def test_liang_learns_from_neither_its_test_nor_its_validation_users(recommender, kept_by_liang):
+    everyone = sorted(set(kept_by_liang["user_id"]))
+    test, training = liang_users(recommender, "test")
+    validation, tuned_on = liang_users(recommender, "validation")
+    assert len(test) == len(validation) == math.ceil(len(everyone) / 10)
+    assert sorted([*test, *validation, *training]) == everyone
+    assert tuned_on == training
+    for stage, group in (("test", test), ("validation", validation)):
+        scored, learned_from = liang_users(recommender, stage, max_users=2)
+        assert (len(scored), learned_from) == (2, training)
+        assert scored < group
+    scored, learned_from = liang_users(recommender, "validation", song_share=0.7)
+    assert scored <= validation
+    assert learned_from <= training
+
+
+def test_liang_limits_both_groups_of_users(recommender, kept_by_liang, monkeypatch):
+    monkeypatch.setitem(PROTOCOLS, "liang", PROTOCOLS["liang"]._replace(most_users=3))
+    scored, training = liang_users(recommender, "validation", max_users=100)
+    assert (len(scored), len(training)) == (3, kept_by_liang["user_id"].nunique() - 6)
+
+
+def test_liang_scores_withheld_users_from_their_input(recommender, kept_by_liang):
+    with recommender._judging(None, LIANG) as judge:
         rows, training = frame(judge, "FROM test_rows"), frame(judge, "FROM plays")
         judge.judge(Model())
         lists = pd.DataFrame(lists_of(judge)).groupby(0)[1].agg(list).to_dict()
-    assert pairs(training) == pairs(kept[~kept["user_id"].isin(rows["user_id"])])
-    assert pairs(rows) == pairs(kept) - pairs(training)
+    for part in (training, rows):
+        assert pairs(part) == pairs(kept_by_liang[kept_by_liang["user_id"].isin(part["user_id"])])
     with Recommender.from_frame(training) as trained:
         assert lists == {
             user: list(trained.recommend_from(given["song_id"], 5)["song_id"])
