@@ -104,5 +104,5 @@ def test_a_batch_of_only_unknown_users_is_an_error(music):
 
 
 def test_errors_on_the_command_line_name_its_flags(hand_store):
-    result = songrec("evaluate", "--hidden-share", "2", "--db", hand_store, code=2)
+    result = songrec("evaluate", "--hidden-share", "nan", "--db", hand_store, code=2)
     assert "--hidden-share must be" in result.stderr

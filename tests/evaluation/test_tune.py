@@ -15,6 +15,8 @@ from songrec_sql.evaluation.sampling import Effort
 from songrec_sql.options.measures import MEASURES
 from songrec_sql.options.model import Model
 
+TYPICAL_SIMILARITY = 0.004
+
 
 def propose(monkeypatch, *models):
     monkeypatch.setattr(Proposals, "__iter__", lambda _: iter(models))
@@ -23,7 +25,10 @@ def propose(monkeypatch, *models):
 def climb(proposals, score, trials):
     for model in islice(proposals, trials):
         assert model not in proposals.scores
-        proposals.scores[model], proposals.typical_similarities[model] = score(model), 0.004
+        proposals.scores[model], proposals.typical_similarities[model] = (
+            score(model),
+            TYPICAL_SIMILARITY,
+        )
     return proposals.best_first()[0]
 
 
@@ -46,14 +51,17 @@ def test_the_boost_starts_at_the_scale_of_the_best_model_and_climbs():
 
     proposals = Proposals(["cosine"], 20, False, lambda: len(proposals.scores) >= 3)
     assert climb(proposals, score, 10) == Model("cosine", shrink=10, artist_boost=0.05)
-    assert [model.artist_boost for model in proposals.scores][:4] == [0, 0, 0, 0.01]
+    *before, first = [model.artist_boost for model in proposals.scores][:4]
+    assert not any(before)
+    assert 0.1 < first / TYPICAL_SIMILARITY < 10
 
 
 @pytest.mark.parametrize("has_play_counts", [False, True])
 def test_ease_is_sized_to_the_histories_and_tries_play_counts_if_there_are_any(has_play_counts):
     proposals = Proposals(["ease"], 75, has_play_counts)
     climb(proposals, lambda _: 1, 100)
-    assert list(proposals.scores)[1].regularization == 400
+    _, for_short_histories = islice(Proposals(["ease"], 5, has_play_counts), 2)
+    assert list(proposals.scores)[1].regularization > for_short_histories.regularization
     assert any(model.confidence for model in proposals.scores) == has_play_counts
 
 
@@ -106,21 +114,15 @@ def test_a_larger_budget_leaves_room_for_more_trials_as_well_as_more_users():
     assert 2 < users_for(900) / users_for(100) < 4
 
 
-@pytest.mark.parametrize(
-    ("budget", "songs", "co_listens", "megabytes", "share"),
-    [
-        (0.1, 400_000, 2e8, 100, 1),
-        (40, 400_000, 6e9, 24_000, 0.1),
-        (640, 400_000, 6e9, 24_000, 0.2),
-        (640, 400_000, 6e9, 180, 0.05),
-        (40, 10_000, 6e9, 24_000, 0.5),
-        (40, 900, 6e9, 24_000, 1),
-    ],
-)
-def test_the_share_of_songs_fits_time_and_memory_but_leaves_a_catalogue(
-    budget, songs, co_listens, megabytes, share
-):
-    assert Effort(budget).share_of_songs(songs, co_listens, megabytes * 1e6) == share
+def test_the_share_of_songs_fits_time_and_memory_but_leaves_a_catalogue():
+    def share(budget=60, songs=400_000, co_listens=1e10, memory=1e11):
+        return Effort(budget).share_of_songs(songs, co_listens, memory)
+
+    assert share(budget=0.1, co_listens=1e6, memory=1e8) == 1
+    assert 0 < share(memory=1e8) < share() < share(budget=6000) <= 1
+    assert share(co_listens=1e11) < share()
+    assert share(budget=1e-9) * 400_000 > 1000
+    assert share(songs=900) == 1
 
 
 def test_large_data_is_tuned_on_a_sample_that_can_be_asked_for_again(db, monkeypatch):

@@ -31,11 +31,8 @@ def test_everyone(world_in, state, options):
 
 @pytest.mark.parametrize("options", [{}, {"measure": "cosine", "n": 2, "new_artists": True}])
 @pytest.mark.parametrize("users", [None, USERS, USERS[:1]])
-def test_users_who_would_share_little_are_scored_one_at_a_time(
-    world_in, users, options, monkeypatch
-):
+def test_users_too_few_to_share_a_block_get_the_same_rows(world_in, users, options, monkeypatch):
     monkeypatch.setattr(batch, "FEWEST_USERS_TO_SHARE", 1000)
-    monkeypatch.setattr(batch, "JOINS_AS_WRITTEN", {"no_block_is_shared": True})
     rows = world_in("loaded").recommend_all(users=users, **options)
     assert_rows(rows, REFERENCE.recommend_all(users=users, **options))
 

@@ -1,0 +1,33 @@
+"""Imports run one way, those inside functions too."""
+
+import ast
+from pathlib import Path
+
+import songrec_sql
+
+PACKAGE = Path(songrec_sql.__file__).parent
+LAYERS = [
+    "__main__", "cli", "demo", "__init__", "recommender", "evaluation", "query", "models", "store",
+    "inputs", "output", "db", "options", "settings", "errors",
+]  # fmt: skip
+
+
+def imported_by(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+def test_no_module_imports_from_a_layer_above_its_own():
+    upward = [
+        (str(path.relative_to(PACKAGE)), name)
+        for path in PACKAGE.rglob("*.py")
+        for name in imported_by(path)
+        if name.startswith("songrec_sql.")
+        and LAYERS.index(name.split(".")[1])
+        < LAYERS.index(path.relative_to(PACKAGE).with_suffix("").parts[0])
+    ]
+    assert upward == []
