@@ -8,7 +8,7 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cache
 from numbers import Integral, Real
 from os import PathLike
-from typing import Any, TypeVar, cast, get_type_hints
+from typing import Any, TypeVar, cast
 
 from songrec_sql.errors import OptionError
 
@@ -18,7 +18,8 @@ Group = TypeVar("Group")
 MAX_COUNT = 2**31 - 1
 
 
-@dataclass(frozen=True)
+# Each method that a dataclass generates adds to the time that every command takes to start.
+@dataclass(eq=False, repr=False)
 class Option:
     """`flags` are needed only where they are not the option's name with dashes.
 
@@ -55,7 +56,7 @@ class Text(Option):
         return text(super().checked(name, value))
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class File(Option):
     once: bool = False
     wanted = "a path"
@@ -78,7 +79,7 @@ class Flag(Option):
         return bool(super().checked(name, value))
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Choice(Option):
     choices: Sequence[str]
 
@@ -95,7 +96,7 @@ class Choices(Choice):
         return [Choice.checked(self, name, each) for each in texts(value)]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Number(Option):
     low: float
     high: float = math.inf
@@ -117,7 +118,7 @@ class Number(Option):
         return [self.checked(f"Each of {name}", v) for v in (values if is_several else [values])]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Count(Number):
     low: float = 1
     high: float = MAX_COUNT
@@ -133,7 +134,7 @@ class Count(Number):
         return int(super().checked(name, value))
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Names(Option):
     """A list of ids or names, which a DataFrame or a file holds in `column`."""
 
@@ -167,9 +168,8 @@ def texts(values: Any, column: str = "song_id") -> list[str]:
 
 @cache
 def declared(group: type) -> dict[str, Any]:
-    """Each option of a group, by name."""
-    hints = get_type_hints(group, include_extras=True)
-    return {name: hint.__metadata__[0] for name, hint in hints.items()}
+    """Each option of a group, by name. Its module must not postpone annotations."""
+    return {name: hint.__metadata__[0] for name, hint in group.__annotations__.items()}
 
 
 def take(group: type[Group], options: dict[str, Any]) -> Group:
