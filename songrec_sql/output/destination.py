@@ -89,6 +89,12 @@ class Destination(NamedTuple):
                 yield stream
 
 
+def changes_input(path: Path, source: Path | str) -> OptionError:
+    return OptionError(
+        f"--output {path} would change {source}, which this command reads. Choose another file."
+    )
+
+
 def _is_stream(path: Path) -> bool:
     if path.is_file():
         return path.parent in _STREAM_FOLDERS
@@ -105,10 +111,7 @@ def _refuse_protected(path: Path, protected: Iterable[Path]) -> None:
             or target == Path(f"{real}.wal")
             or (target.exists() and any(f.exists() and target.samefile(f) for f in files))
         ):
-            raise OptionError(
-                f"--output {path} would change {source}, which this command reads. "
-                "Choose another file."
-            )
+            raise changes_input(path, source)
     if _is_database(target) or (target.suffix == ".wal" and _is_database(target.with_suffix(""))):
         raise OptionError(f"--output {path} would overwrite a database. Choose another file.")
 

@@ -12,6 +12,16 @@ def terminal_text(text: str) -> str:
     return escape_controls(text, lambda control: control.encode("unicode_escape").decode())
 
 
+def terminal_csv(text: str) -> str:
+    """The same, but tabs stay too."""
+    return escape_controls(text, lambda c: c if c == "\t" else terminal_text(c))
+
+
+def terminal_json(text: str) -> str:
+    """JSON without control characters, which still parses to the same values."""
+    return escape_controls(text, lambda control: f"\\u{ord(control):04x}")
+
+
 def escape_controls(text: str, spell: Callable[[str], str]) -> str:
     """The text with each control character in the spelling of some format."""
     return _UNSAFE.sub(lambda match: spell(match[0]), text)

@@ -1,20 +1,19 @@
 """Sends a statement's rows through a format to a destination."""
 
-from __future__ import annotations
-
 import shutil
 from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
+
+from duckdb import DuckDBPyConnection
 
 from songrec_sql.db import progress
 from songrec_sql.errors import OptionError
-from songrec_sql.output import lines, parquet
-from songrec_sql.output.destination import Destination
-from songrec_sql.output.result import Result, result_of
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
+from songrec_sql.output import copy
+from songrec_sql.output.destination import Destination, changes_input
+from songrec_sql.output.result import Result, result_of, sql_file
+from songrec_sql.output.terminal import terminal_csv, terminal_json
 
 _TABLE_WIDTH = 80
 
@@ -26,48 +25,60 @@ def write(
     scratch: Callable[[], Path],
 ) -> None:
     """Runs the query once and writes its rows in order. `scratch()` is a private folder."""
-    with result_of(connection, query) as result:
-        if result is None:
+    format = destination.format
+    with _watching(connection, destination) as refuse_if_read, result_of(connection, query) as rows:
+        if rows is None:
             return
-        if destination.format == "parquet":
-            _write_parquet(result, destination, scratch)
-        elif destination.is_file and destination.format in ("csv", "json", "jsonl"):
+        if destination.is_file and format in copy.OPTIONS:
             with destination.staged() as draft, progress.of_queries("Working", connection):
-                lines.copy(result, destination.format, draft)
+                copy.to_file(rows, format, draft)
+                refuse_if_read()
         else:
             with destination.opened() as stream:
-                for chunk in _chunks(result, destination.format, stream):
-                    stream.write(chunk.encode())
+                _stream(rows, format, stream, scratch)
+                refuse_if_read()
 
 
-def _chunks(result: Result, format: str, stream: BinaryIO) -> Iterator[str]:
+def _stream(result: Result, format: str, stream: BinaryIO, scratch: Callable[[], Path]) -> None:
     # Imported here, so that each format loads only its own libraries.
     if format == "table":
         from songrec_sql.output import table
 
-        return table.chunks(
-            result, shutil.get_terminal_size().columns if stream.isatty() else _TABLE_WIDTH
-        )
-    if format == "xspf":
+        width = shutil.get_terminal_size().columns if stream.isatty() else _TABLE_WIDTH
+        stream.writelines(map(str.encode, table.chunks(result, width)))
+    elif format == "xspf":
         from songrec_sql.output import xspf
 
-        return xspf.chunks(result)
-    chunks = lines.chunks(result, format)
-    if stream.seekable() and not stream.isatty():
-        return chunks
-    # A pipe often ends on a terminal too, as with `| head`.
-    return (lines.for_terminal(chunk, format) for chunk in chunks)
+        stream.writelines(map(str.encode, xspf.chunks(result)))
+    elif format == "parquet" and stream.isatty():
+        raise OptionError("Parquet is not for a terminal. Use --output FILE.parquet.")
+    else:
+        # A pipe often ends on a terminal too, as with `| head`.
+        is_exact = format == "parquet" or (stream.seekable() and not stream.isatty())
+        safe = terminal_csv if format == "csv" else terminal_json
+        with closing(copy.blocks(result, format, scratch)) as blocks:
+            stream.writelines(blocks if is_exact else (safe(b.decode()).encode() for b in blocks))
 
 
-def _write_parquet(result: Result, destination: Destination, scratch: Callable[[], Path]) -> None:
-    if destination.is_file:
-        with destination.staged() as draft, progress.of_queries("Working", result.connection):
-            parquet.copy(result, draft)
+@contextmanager
+def _watching(
+    connection: DuckDBPyConnection, destination: Destination
+) -> Iterator[Callable[[], None]]:
+    """Yields a check that DuckDB has not opened the destination since, by whatever route."""
+    path = destination.path
+    if path is None or not (destination.is_file and path.exists()):
+        yield lambda: None
         return
-    with destination.opened() as stream:
-        if stream.isatty():
-            raise OptionError("Parquet is not for a terminal. Use --output FILE.parquet.")
-        whole = scratch() / "result.parquet"
-        parquet.copy(result, whole)
-        with whole.open("rb") as file:
-            shutil.copyfileobj(file, stream)
+
+    def refuse_if_read() -> None:
+        for (opened,) in log.execute(sql_file("opened_files")).fetchall():
+            if Path(opened).exists() and path.samefile(opened):
+                raise changes_input(path, opened)
+
+    # On its own cursor, which still works when the query has aborted its transaction.
+    with connection.cursor() as log:
+        log.execute("CALL enable_logging('FileSystem', storage = 'memory')").fetchall()
+        try:
+            yield refuse_if_read
+        finally:
+            log.execute("CALL disable_logging(); CALL truncate_duckdb_logs()").fetchall()

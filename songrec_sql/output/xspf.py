@@ -39,7 +39,7 @@ def chunks(result: Result) -> Iterator[str]:
     # A player has nothing to show for a track without a title.
     texts = {name: f"{name}::VARCHAR" for name in names}
     values = ", ".join({**texts, "title": "coalesce(title::VARCHAR, song_id::VARCHAR)"}.values())
-    batches = result.batches(result.sql("select", values=values))
+    batches = result.then(f"SELECT {values}").batches()
     yield _START
     for batch in batches:
         yield "".join(

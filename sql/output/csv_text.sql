@@ -1,17 +1,16 @@
--- One CSV field from a text value. NULL is an empty field and the empty text is "".
--- A spreadsheet runs text that starts with = + - or @, full-width or after blanks too,
--- so that gets a leading apostrophe. A signed number or a lone sign is no formula.
-CASE
-    WHEN {{ text }} IS NULL THEN ''
-    WHEN {{ text }} = '' THEN '""'
-    -- Cheaper than the pattern, and false for nearly all text.
-    WHEN ascii({{ text }}) NOT BETWEEN ascii('A') AND ascii('z')
-        AND ascii({{ text }}) NOT BETWEEN ascii('0') AND ascii('9')
-        AND regexp_matches({{ text }}, '(?s)^[\pZ\pC]*[-=+@－＝＋＠].')
-        AND NOT regexp_full_match({{ text }}, '[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?')
-        THEN '"''' || replace({{ text }}, '"', '""') || '"'
-    WHEN contains({{ text }}, ',') OR contains({{ text }}, '"')
-        OR contains({{ text }}, chr(10)) OR contains({{ text }}, chr(13))
-        THEN '"' || replace({{ text }}, '"', '""') || '"'
-    ELSE {{ text }}
-END
+-- One row per row of texts and numbers. A spreadsheet runs text that starts with = + - or @,
+-- full-width or after blanks too, so that gets a leading apostrophe. A signed number or a lone sign
+-- is no formula. Text that looks guarded already gets one more, so that reading can undo this
+-- exactly: staging/values.sql and inputs/lists.py do, by the same patterns.
+SELECT
+    CASE
+        -- Cheaper than the patterns, and true for nearly all values.
+        WHEN typeof(COLUMNS(*)) <> 'VARCHAR'
+            OR ascii(COLUMNS(*)::VARCHAR) BETWEEN ascii('A') AND ascii('z')
+            OR ascii(COLUMNS(*)::VARCHAR) BETWEEN ascii('0') AND ascii('9')
+            THEN COLUMNS(*)::VARCHAR
+        WHEN regexp_matches(COLUMNS(*)::VARCHAR, '(?s)^''*[\pZ\pC]*[-=+@－＝＋＠].')
+            AND NOT regexp_full_match(COLUMNS(*)::VARCHAR, '''*[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?')
+            THEN '''' || COLUMNS(*)
+        ELSE COLUMNS(*)::VARCHAR
+    END

@@ -31,7 +31,7 @@ def test_csv_by_hand(printed):
         """SELECT '007' id, 'a,"b"' "x,y", '' AS empty, NULL AS none, -1.5e-12 AS "=n", true t"""
     )
     assert printed(query, "csv") == (
-        'id,"x,y",empty,none,"\'=n",t\n007,"a,""b""","",,-1.5e-12,true\n'
+        'id,"x,y",empty,none,\'=n,t\n007,"a,""b""","",,-1.5e-12,true\n'
     )
 
 
@@ -43,7 +43,20 @@ def test_csv_round_trips_any_text_that_is_no_formula(saved):
 
 @pytest.mark.parametrize(
     "text",
-    ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", "\r=1", " =1", "\uff1d1", '=T("a,b")', "-5\n=1"],
+    [
+        "=1+1",
+        "+A1",
+        "-2+3",
+        "@SUM(A1)",
+        "\t=1",
+        "\r=1",
+        " =1",
+        "\uff1d1",
+        "'=1",
+        "'' @a",
+        '=T("a,b")',
+        "-5\n=1",
+    ],
 )
 def test_csv_formulas_stay_text(printed, text):
     assert csv_rows(printed(texts_query([text]), "csv"))[1] == ["'" + text, "1"]
@@ -56,6 +69,19 @@ def test_csv_plain_ids_are_unchanged(printed, text):
 
 def test_csv_guards_text_of_other_types(printed):
     assert csv_rows(printed("SELECT '=1'::ENUM('=1') a, '=2'::BLOB b", "csv"))[1] == ["'=1", "'=2"]
+
+
+def test_csv_has_reasons_as_json_and_other_nested_values_as_text(printed, saved, connection):
+    reasons = [{"song_id": "s", "title": 'a "b"; c', "artist": None, "share": 0.5, "percent": 50}]
+    query = """
+        SELECT {'a': 'b'} AS other, '-inf'::DOUBLE AS low, [
+            {'song_id': 's', 'title': 'a "b"; c', 'artist': NULL::VARCHAR, 'share': 0.5::DOUBLE,
+             'percent': 50}] AS reasons
+    """
+    other, low, text = csv_rows(printed(query, "csv"))[1]
+    assert (other, low, json.loads(text)) == ("{'a': b}", "-inf", reasons)
+    assert json.loads(printed(query, "json"))[0]["reasons"] == reasons
+    assert connection.read_parquet(str(saved(query, "parquet"))).fetchall()[0][2] == reasons
 
 
 def test_json_round_trips_any_text(printed):

@@ -33,10 +33,34 @@ def test_recommendations_by_hand(printed):
         "rank  song_id  title   artist     score",
         "────  ───────  ──────  ───────  ───────",
         "   1  S1       月亮    [b]:cd:   0.2500",
-        "      ↳ Undo (0.2)",
-        "      ↳ Alejandro (0.05)",
+        "      ↳ Undo (0.2); Alejandro (0.05)",
         r"   2  S2       a\x1bb           1.5e-12",
     ]
+
+
+def test_each_reason_is_a_line(printed):
+    result = """
+        SELECT rank, why, reasons::STRUCT(
+            song_id VARCHAR, title VARCHAR, artist VARCHAR, share DOUBLE, percent INTEGER
+        )[] AS reasons
+        FROM (VALUES
+            (1, 'unused', [('s', 'Me; [b]You' || chr(155), 'A', 0.2, 20),
+                           ('t', NULL, NULL, 0.1, 9)]),
+            (2, 'popular', []),
+            (3, NULL, NULL)
+        ) AS rows(rank, why, reasons)
+    """
+    assert printed(result).splitlines() == [
+        "rank",
+        "────",
+        "   1",
+        r"      ↳ Me; [b]You\x9b (20%)",
+        "      ↳ t (9%)",
+        "   2",
+        "      ↳ popular",
+        "   3",
+    ]
+    assert printed(result + " LIMIT 0") == "rank\n────\n"
 
 
 @pytest.mark.parametrize(
@@ -65,6 +89,7 @@ def test_each_user_gets_a_list(printed):
         (query("user_id, n", ("a", 1), ("b", 1)), ["user_id", "n"]),
         (query("user_id", ("a",)), ["user_id"]),
         (query("why", ("a; b",)), ["why"]),
+        ("SELECT 1 AS n, [{'a': 1}] AS reasons", ["n", "reasons"]),
         (query("user_id, rank, title", ("a", 1, "t")) + " LIMIT 0", ["user_id", "rank", "title"]),
     ],
 )

@@ -1,14 +1,12 @@
 import json
 import os
 import pty
-import re
 
 import duckdb
 import pytest
 
-from songrec_sql.db.templates import SQL_ROOT, render
-from songrec_sql.output import FORMATS, terminal_text
-from songrec_sql.output.result import fill
+from songrec_sql.errors import OptionError
+from songrec_sql.output import FORMATS, copy, terminal_text
 
 TEXT_FORMATS = [format for format in FORMATS if format != "parquet"]
 SONG = "SELECT {} AS song_id, {} AS title, 'a' AS artist"
@@ -48,6 +46,8 @@ def test_the_query_runs_once(saved, connection, format):
     ("statement", "expected"),
     [
         ("SELECT 41 + 1; -- done", "42"),
+        ("SELECT 'é月;' AS a /* ; */ ;; -- ;", "é月;"),
+        ("SET VARIABLE a = 42; PIVOT heard ON song; SELECT getvariable('a')", "42"),
         ("SELECT 'it''s {{ source }}' AS a -- done", "it's {{ source }}"),
         ("SELECT 1 AS a, 2 AS a", "a_1"),
         ('SELECT 1 AS line, 2 AS "a.b", 3 AS "x y"', "a.b"),
@@ -85,6 +85,61 @@ def test_a_failed_query_prints_nothing(printed, capsysbinary, format, value):
     assert capsysbinary.readouterr().out == b""
 
 
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("begin", ["", "BEGIN"])
+@pytest.mark.parametrize(
+    ("script", "line", "word"),
+    [
+        ("select titel from songs", 1, "titel"),
+        ("select title\nfrom sogns; -- done", 2, "sogns"),
+        ("select title from songs oops oops2", 1, "oops2"),
+        ("select 1;" + "\n" * 8 + "select titel from songs", 9, "titel"),
+        ("select 1;\nselect titel from songs;\nselect 2", 2, "titel"),
+        ("create table t as from songs;\n\nselect titel from t", 3, "titel"),
+        ("select 1;\ninsert into songs (title) select titel from songs;\nselect 2", 2, "titel"),
+        ("update songs\nset title = titel", 2, "titel"),
+        ("explain select titel from songs", 1, "titel"),
+        ("select song_id, title, artist::int as artist from songs", 1, "::"),
+    ],
+)
+def test_an_error_points_into_the_query(saved, connection, format, begin, script, line, word):
+    connection.execute(f"CREATE TABLE songs AS {SONG.format(1, 2)}; {begin}")
+    with pytest.raises(duckdb.Error) as raised:
+        saved(script, format)
+    *_, shown, pointer = str(raised.value).splitlines()
+    assert shown.split(";")[0] == f"LINE {line}: {script.splitlines()[line - 1]}".split(";")[0]
+    assert shown[pointer.index("^") :].removeprefix("artist").startswith(word)
+
+
+def test_earlier_statements_run_to_their_end(printed):
+    script = "CREATE SEQUENCE s; SELECT nextval('s') FROM range(500000); SELECT nextval('s') AS n"
+    assert printed(script, "csv") == "n\n500001\n"
+
+
+def test_only_this_query_counts_as_reading_the_destination(saved):
+    path = saved("SELECT 1 AS a", "csv")
+    with pytest.raises(OptionError, match="reads"):
+        saved(f"FROM '{path}'", "csv")
+    assert saved("SELECT 2 AS a", "csv").read_text() == "a\n2\n"
+
+
+def test_an_error_in_our_own_cast_points_nowhere(saved):
+    with pytest.raises(duckdb.ConversionException) as raised:
+        saved(f"SELECT {2**127 - 1} AS huge", "parquet")
+    assert "LINE" not in str(raised.value)
+
+
+def test_a_late_failure_leaves_whole_rows_in_a_stream(printed, capsysbinary):
+    with pytest.raises(duckdb.Error):
+        printed("SELECT if(i < 900000, i, error('late')) AS i FROM range(900001) t(i)", "jsonl")
+    assert capsysbinary.readouterr().out.endswith(b"}\n")
+
+
+def test_a_stream_works_where_pipes_have_no_names(printed, monkeypatch, tmp_path):
+    monkeypatch.setattr(copy, "_OPEN_FILES", tmp_path / "missing")
+    assert printed("FROM range(2) t(i)", "csv") == "i\n0\n1\n"
+
+
 @pytest.mark.parametrize("format", TEXT_FORMATS)
 def test_an_endless_result_streams_until_the_pipe_closes(started, format):
     with started(SONG.format("i", "'t'") + " FROM range(1e15::BIGINT) t(i)", format) as process:
@@ -111,9 +166,3 @@ def test_no_control_reaches_a_terminal_and_no_slow_module_loads(started, format,
 
 def test_terminal_text():
     assert terminal_text("月 [b]\n\x1b\r\t\x9b\udcff") == "月 [b]\n" + r"\x1b\r\t\x9b\udcff"
-
-
-@pytest.mark.parametrize("path", sorted((SQL_ROOT / "output").iterdir()), ids=lambda p: p.stem)
-def test_templates_fill_as_jinja_renders_them(path):
-    parts = {name: rf"\1 {{{{ {name} }}}}" for name in re.findall(r"{{ (\w+)", path.read_text())}
-    assert fill(path.stem, **parts) == render(f"output/{path.stem}", **parts)

@@ -1,3 +1,0 @@
--- One row per result row, with the given expressions over its columns.
-SELECT {{ values }}
-FROM {{ source }}
