@@ -14,7 +14,7 @@ from songrec_sql.inputs.columns import history_columns, known_names
 from songrec_sql.inputs.delimited import DelimitedTable, read_layout
 from songrec_sql.inputs.files import File, local_file, reading, refuse_binary
 from songrec_sql.inputs.formats import JSON_START
-from songrec_sql.inputs.lists import filled_lines
+from songrec_sql.inputs.lists import filled_lines, listed
 from songrec_sql.inputs.options import Location, ReadOptions, Scratch, log
 from songrec_sql.inputs.table import Columns
 
@@ -60,7 +60,9 @@ def _read(
         kind, plays = found[0].format, _table_plays(connection, *found)
     else:
         kind = '"artist - title" lines'
-        plays = Counter((None, None, line) for _, line in filled_lines(text))
+        lines = [line for _, line in filled_lines(text)]
+        names = listed(lines, "song_id") if lines[:1] == ["song_id"] else lines
+        plays = Counter((None, None, name) for name in names)
     left_out = plays.pop(_NOTHING, 0)
     if not plays:
         raise InputError(

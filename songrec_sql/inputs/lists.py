@@ -6,6 +6,7 @@ import csv
 import io
 import json
 import re
+import unicodedata
 from typing import TYPE_CHECKING
 
 from songrec_sql.db.templates import render
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+_GUARDED = re.compile(r"'+(.*?)[-=+@\uff0d\uff1d\uff0b\uff20].", re.DOTALL)
+_NO_FORMULA = re.compile(r"'+[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _MISMATCH = re.compile(r"ERROR:\s*<(\S+)\s+([^\s>]+)>")
 
 
@@ -38,10 +41,23 @@ def read_ids(path: Location, encoding: str = "utf-8", column: str = "song_id") -
         header = [normal_name(cell) for line in lines[:1] for cell in line.split(separator)]
         if len(header) > 1 and normal_name(column) in header:
             at = header.index(normal_name(column))
-            return [row[at] for row in csv.reader(lines[1:], delimiter=separator) if row[at:]]
-    if lines and normal_name(lines[0]) == normal_name(column):
-        del lines[0]
-    return [quoted[1].replace('""', '"') if (quoted := _QUOTED.fullmatch(s)) else s for s in lines]
+            ids = [row[at] for row in csv.reader(lines[1:], delimiter=separator) if row[at:]]
+            return list(map(_unguarded, ids)) if separator == "," else ids
+    return listed(lines, column)
+
+
+def listed(lines: list[str], column: str) -> list[str]:
+    """The values of a list. Under the header `column` it is a CSV file, perhaps our own."""
+    ids = [quoted[1].replace('""', '"') if (quoted := _QUOTED.fullmatch(s)) else s for s in lines]
+    has_header = ids and normal_name(ids[0]) == normal_name(column)
+    return list(map(_unguarded, ids[1:])) if has_header else ids
+
+
+def _unguarded(text: str) -> str:
+    """The text without the apostrophe that sql/output/csv_text.sql puts before a formula."""
+    match = None if _NO_FORMULA.fullmatch(text) else _GUARDED.match(text)
+    is_guarded = match and all(unicodedata.category(blank)[0] in "ZC" for blank in match[1])
+    return text[1:] if is_guarded else text
 
 
 def stage_mismatches(connection: DuckDBPyConnection, path: Location | None) -> None:

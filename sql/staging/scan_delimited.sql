@@ -1,9 +1,16 @@
 -- One row per row of a separated text file, with the wanted columns as text.
 -- Nothing is left to auto-detection, which turns 007 into 7 and joins rows at a stray quote.
+{% from "staging/values.sql" import unguarded %}
 {% set key = columns.values() | reject("none") | max %}
 SELECT
 {% for name, position in columns.items() %}
-    {{ "NULL::VARCHAR" if position is none else "column_" ~ position }} AS {{ name | identifier }},
+{% if position is none %}
+    NULL::VARCHAR AS {{ name | identifier }},
+{% elif header and separator == "," and name != "plays" %}
+    {{ unguarded("column_" ~ position) }} AS {{ name | identifier }},
+{% else %}
+    column_{{ position }} AS {{ name | identifier }},
+{% endif %}
 {% endfor %}
     CASE
         -- Nearly every row is settled here, by the first bytes of one value.
