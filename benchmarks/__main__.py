@@ -15,10 +15,10 @@ JOBS = {
     for job in (
         cold.reading, cold.startup, warm.loaded, warm.names, bulk.neighbours, warm.indexed,
         warm.heaviest, bulk.exact_batch, models.measures, bulk.evaluation, cold.growth,
-        models.learning, models.tuning,
+        models.learning, models.tuning, warm.plain,
     )
 }  # fmt: skip
-LONG_JOBS = ("evaluation", "growth", "learning", "tuning")
+LONG_JOBS = ("evaluation", "growth", "learning", "tuning", "plain")
 FILE = click.Path(exists=True, path_type=Path)
 
 

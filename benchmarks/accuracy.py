@@ -21,7 +21,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from songrec_sql import Recommender
-from songrec_sql.settings import Model
+from songrec_sql.options.model import Model
 
 AT = 20
 Matrix = sparse.csr_matrix

@@ -87,7 +87,9 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
         return cls(StoreHandle(None if db is None else Path(db).resolve(), resources))
 
     def _run(self, store: Store, query: str) -> pd.DataFrame:
-        return store.engine.connection.execute(query).df()
+        frame = store.engine.connection.execute(query).df()
+        # DuckDB gives arrays, which an app cannot turn into JSON.
+        return frame.assign(reasons=frame["reasons"].map(list)) if "reasons" in frame else frame
 
     def sql(
         self, query: str, parameters: Sequence[object] | Mapping[str, object] | None = None

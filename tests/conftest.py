@@ -35,13 +35,19 @@ def world_files(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def store_in(tmp_path_factory):
-    """Gives the path of a store of WORLD that is "loaded", "indexed", "stale" or "reindexed"."""
+    """A store of WORLD that is "loaded", "large", "indexed", "stale" or "reindexed".
+
+    "loaded" and "stale" answer by the method. The others are written as if they were large.
+    """
 
     @cache
     def build(state):
         folder = tmp_path_factory.mktemp(state)
         if state == "loaded":
             return WORLD.load(folder)
+        if state == "large":
+            with sizes.small_blocks():
+                return WORLD.load(folder)
         if state == "stale":
             early = len(WORLD.rows) // 3
             path = World(WORLD.rows[:early], WORLD.tracks).load(folder)

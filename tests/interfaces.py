@@ -146,7 +146,7 @@ def shell_rows(command, queries, setup=""):
     """The rows of each query, from one run of a shell."""
     script = "".join(f".print @@@\n{query};\n" for query in queries)
     result = run(*command, input=f"{setup}\n.mode json\n{script}")
-    assert (result.returncode, result.stderr) == (0, "")
+    assert (result.returncode, result.stderr) == (0, ""), result.stderr
     return [json.loads(part.strip() or "[]") for part in result.stdout.split("@@@\n")[1:]]
 
 

@@ -10,6 +10,7 @@ SMALL = {
     "models.neighbours.FIRST_TIER": 10,
     "models.neighbours.TIER_GROWTH": 2.5,
     "models.neighbours.MOST_PAIRS_PER_BLOCK": 900,
+    "store.macros.MOST_LISTENS": 0,
     "store.state.MOST_LISTENS_TO_SHARE": 0,
     "store.state.CO_LISTENS_PER_SONG_TO_PACK": 0.5,
     "store.store.LONGEST_DEEP_HISTORY": 20,

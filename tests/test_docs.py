@@ -10,7 +10,7 @@ import pytest
 
 from songrec_sql import Recommender
 from songrec_sql.cli import main
-from songrec_sql.store.store import PUBLIC_MACROS
+from songrec_sql.store.macros import PUBLIC_MACROS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -8,7 +8,7 @@ import songrec_sql
 PACKAGE = Path(songrec_sql.__file__).parent
 LAYERS = [
     "__main__", "cli", "demo", "__init__", "recommender", "evaluation", "query", "models", "store",
-    "inputs", "output", "db", "options", "settings", "errors",
+    "inputs", "output", "db", "options", "errors",
 ]  # fmt: skip
 
 

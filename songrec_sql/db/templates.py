@@ -4,10 +4,15 @@ from __future__ import annotations
 
 import re
 import zlib
+from collections.abc import Collection, Mapping
 from functools import cache
 from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from songrec_sql.options import asking, model
+from songrec_sql.options.kinds import declared
+from songrec_sql.options.measures import MEASURES
 
 if TYPE_CHECKING:
     import jinja2
@@ -42,6 +47,37 @@ def exact_path(path: Path) -> str:
     return re.sub(r"[*?\[]", r"[\g<0>]", str(path.absolute()))
 
 
+def _covering(sql: Mapping[str, str], names: Collection[str]) -> Mapping[str, str]:
+    """The SQL for each declared name, after checking that neither side has one too many."""
+    if unmatched := sorted(set(sql) ^ set(names)):
+        raise LookupError(f"{unmatched} must be both in songrec_sql/options/ and in sql/method/.")
+    return sql
+
+
+def _declarations() -> dict[str, object]:
+    """What the templates know of the options."""
+    groups = {
+        "song_filters": asking.SongFilters,
+        "history_filters": asking.HistoryFilters,
+        "filters": asking.Filters,
+        "measure": model.MeasureOptions,
+        "similarity": model.SimilarityOptions,
+        "model": model.ModelOptions,
+        "scoring": asking.ScoringOptions,
+    }
+    return {
+        "declared": declared(asking.Length) | declared(asking.RecommendOptions),
+        "groups": {name: list(declared(group)) for name, group in groups.items()},
+        "seed_amount": asking.SEED_AMOUNT,
+        "measures": MEASURES,
+        "counted_measures": MEASURES.keys() - {"ease"},
+        "measures_taking": model.MEASURES_TAKING,
+        "misapplied": model.misapplied,
+        "usual": model.USUAL,
+        "jaccard": model.Model().values(),
+    }
+
+
 @cache
 def _environment() -> jinja2.Environment:
     import jinja2  # Not at the top: a query on a store runs the SQL saved in it.
@@ -52,7 +88,10 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(literal=literal, identifier=identifier, exact_path=exact_path)
+    environment.filters.update(
+        literal=literal, identifier=identifier, exact_path=exact_path, covering=_covering
+    )
+    environment.globals.update(_declarations())
     return environment
 
 
@@ -63,8 +102,8 @@ def render(template: str, /, **context: object) -> str:
 
 @cache
 def fingerprint() -> str:
-    """Changes whenever a template does, so a store can tell whether its saved SQL is current."""
+    """Changes with the templates and the code that fills them: is a store's saved SQL current?"""
     checksum = 0
-    for path in sorted(SQL_ROOT.rglob("*.sql")):
+    for path in [*sorted(SQL_ROOT.rglob("*.sql")), *sorted(_PACKAGE.rglob("*.py"))]:
         checksum = zlib.crc32(path.read_bytes(), checksum)
     return f"{checksum:08x}"

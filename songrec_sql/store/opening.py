@@ -16,6 +16,7 @@ import duckdb
 from songrec_sql.db.engine import Engine
 from songrec_sql.db.templates import fingerprint, literal
 from songrec_sql.errors import StoreError
+from songrec_sql.store import macros
 from songrec_sql.store.state import FORMAT_VERSION, State
 from songrec_sql.store.store import Store
 
@@ -46,7 +47,7 @@ def open_for_queries(engine: Engine, path: Path) -> Store:
     if store.state.sql_fingerprint != fingerprint():
         # Another release wrote the store. This release's macros go in front of the saved ones.
         store.run("store/own_macros")
-        store.define_macros()
+        macros.define(store)
     return store
 
 

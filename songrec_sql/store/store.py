@@ -9,18 +9,12 @@ from typing import Any
 
 import duckdb
 
-from songrec_sql import settings
 from songrec_sql.db.engine import Engine
 from songrec_sql.db.templates import fingerprint, literal, render
+from songrec_sql.store import macros
 from songrec_sql.store.state import FORMAT_VERSION, Sizes, State
 
 LONGEST_DEEP_HISTORY = 2_000
-VIEWS = ("model/views", "model/pair_views")
-PRIVATE_MACROS = ("fold", "names", "find_songs", "unknown_names", "setting_defaults", "similarity")
-PUBLIC_MACROS = (
-    "recommend", "recommend_from", "recommend_all", "similar_songs", "explain", "search", "history",
-    "popular", "match_history", "stats", "info",
-)  # fmt: skip
 
 
 class Store:
@@ -33,7 +27,7 @@ class Store:
         """Makes an empty store in the engine's current database."""
         store = cls(engine, State(lasting=lasting))
         store.run("store/tables")
-        store.run("model/fold")
+        store.run("names/fold")
         return store
 
     def context(self) -> dict[str, object]:
@@ -42,12 +36,7 @@ class Store:
             "store": self.state.schema,
             "state": self.state,
             "format_version": FORMAT_VERSION,
-            "measures": settings.MEASURES,
-            "measures_taking": settings.MEASURES_TAKING,
-            "setting_ranges": settings.SETTING_RANGES,
-            "weightings": settings.WEIGHTINGS,
             "longest_deep_history": LONGEST_DEEP_HISTORY,
-            "max_results": settings.MAX_RESULTS,
         }
 
     def render(self, template: str, /, **context: object) -> str:
@@ -58,7 +47,7 @@ class Store:
 
     def unknown(self, kind: str, names: Sequence[str]) -> list[str]:
         """The names that are none of the store's "users", "songs" or "artists"."""
-        query = f"FROM {self.state.schema}.unknown_{kind}({literal(list(names))}) ORDER BY name"
+        query = f"FROM {self.state.schema}.unknown_names({literal(kind)}, {literal(list(names))})"
         return [name for (name,) in self.engine.rows(query)]
 
     @contextmanager
@@ -83,13 +72,4 @@ class Store:
             self.state, sizes=Sizes(*sizes), sql_fingerprint=fingerprint(), **changes
         )
         self.run("store/save_state")
-        for template in VIEWS:
-            self.run(template)
-        self.define_macros()
-        self.run("model/comments")
-
-    def define_macros(self) -> None:
-        for name in PRIVATE_MACROS:
-            self.run(f"model/{name}")
-        for name in PUBLIC_MACROS:
-            self.run(f"api/{name}")
+        macros.save(self)

@@ -1,43 +1,31 @@
-{% import "api/options.sql" as option with context %}
-{% set is_plain, rankable = "true", "FROM fillers" %}
+{% import "api/arguments.sql" as option %}
+{% from "api/answers.sql" import one_user with context %}
+{% from "scoring/parameters.sql" import any_given %}
 -- The n songs with the most listeners: one row per song. Given a user, those they have not heard.
-CREATE OR REPLACE MACRO popular(n := 10, user := NULL, {{ option.filter_parameters }}) AS TABLE
-WITH
-{% with nobody_when = "user IS NULL" %}{% include "scoring/one_user.sql" %}{% endwith %}
+CREATE OR REPLACE MACRO popular(
+    {{ option.parameters(["n"]) }}, user := NULL, {{ option.parameters(groups.filters) }}
+) AS TABLE
+WITH {{ one_user("user", "user IS NULL") }},
 
+-- The list is all filling: no song has a sum.
+no_sums AS (SELECT asker, song_key, 0 AS at_least, 0 AS at_most FROM played WHERE false),
+one_asker AS (SELECT asker, 0 AS slack FROM askers),
 
-{% include "scoring/user_plays.sql" %}
-
-
-heard AS MATERIALIZED (FROM asker_plays),
-
-{% include "scoring/allowed.sql" %}
-
-
-{% include "scoring/hidden.sql" %}
-
-
--- The list is all filling: no song has a score.
-scored AS (SELECT user_key, song_key FROM heard WHERE false),
-cuts AS (SELECT user_key, NULL AS cut FROM askers),
-
-{% include "scoring/fillers.sql" %}
-
-
-{% include "scoring/ranked.sql" %}
-
+contenders AS (
+    SELECT *, at_least AS total
+    FROM {{ store }}.contenders('one_asker', 'played', 'no_sums', n::BIGINT, true, {{ option.FILTERS }})
+),
 
 answer AS (
     SELECT rank, song_id, title, artist, release, year, listeners
     FROM {{ store }}.catalogue
-    JOIN ranked USING (song_key)
+    JOIN {{ store }}.best_songs('contenders', n::BIGINT, max_per_artist::BIGINT, true) USING (song_key)
 )
 
 FROM query_table(CASE
-{% include "api/check_filters.sql" %}
-
-    WHEN user IS NULL AND (include_heard OR new_artists OR hide_duplicates)
-        THEN error('Bad option: a filter on what was heard needs a user.')
+    {{ option.checks(["n"] + groups.filters) }}
+    WHEN user IS NULL AND {{ any_given(groups.history_filters) }}
+        THEN {{ option.refuse("a filter on what was heard needs a user.") }}
     ELSE 'answer'
-END)
-ORDER BY rank;
+END) AS songs
+ORDER BY songs.rank;

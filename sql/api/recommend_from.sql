@@ -1,14 +1,23 @@
-{% import "api/options.sql" as option with context %}
-{% set one_asker, may_fall_back, seeds, seed_counts = true, false, "seed_songs", "play_counts" %}
+{% import "api/answers.sql" as answer with context %}
+{% import "api/arguments.sql" as option %}
+{% import "api/model.sql" as model with context %}
+{% set options = groups.filters + groups.scoring %}
 -- The n best songs for someone who has heard these songs, each given by id, title or
 -- "artist - title": one row per song, best first.
 CREATE OR REPLACE MACRO recommend_from(
-    seed_songs, n := 10, why := false, play_counts := NULL,
-    {{ option.filter_parameters }},
-    {{ option.model_parameters }}
+    seed_songs, {{ option.parameters(["n", "why"]) }}, play_counts := NULL,
+    {{ option.parameters(options) }}, weights := NULL
 ) AS TABLE
-WITH
-{% include "scoring/seed_plays.sql" %}
+WITH {{ answer.seeds("seed_songs", "coalesce(weights::DOUBLE[], play_counts::DOUBLE[])") }},
 
+answer AS (
+    {{ answer.recommendations("askers", "played", "one", has_seeds=true) | indent }}
+)
 
-{% include "scoring/recommendations.sql" %};
+FROM query_table(CASE
+    {{ option.checks(["n", "why"] + options) }}
+    {{ option.seed_checks("seed_songs") }}
+    {{ model.CHECKS }}
+    ELSE 'answer'
+END) AS songs
+ORDER BY songs.rank;

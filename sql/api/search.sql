@@ -1,8 +1,10 @@
+{% from "api/arguments.sql" import checks, parameters %}
 -- Songs whose artist and title have every word of the text, in any order: one row per song, better
 -- matches first, then more listeners. Case, accents and punctuation do not count.
-CREATE OR REPLACE MACRO search(text, n := 10) AS TABLE
+CREATE OR REPLACE MACRO search(text, {{ parameters(["n"]) }}) AS TABLE
 WITH folded AS MATERIALIZED (
-    SELECT {{ store }}.fold(given) AS folded_text FROM (SELECT text::VARCHAR AS given)
+    SELECT {{ store }}.fold(songrec_argument) AS folded_text
+    FROM (SELECT text::VARCHAR AS songrec_argument)
 ),
 
 typed AS MATERIALIZED (
@@ -90,9 +92,5 @@ best_songs AS MATERIALIZED (
 
 SELECT song_id, title, artist, release, year, listeners
 FROM {{ store }}.catalogue
-JOIN query_table(CASE
-{% include "api/check_n.sql" %}
-
-    ELSE 'best_songs'
-END) USING (song_key)
+JOIN query_table(CASE {{ checks(["n"]) }} ELSE 'best_songs' END) USING (song_key)
 ORDER BY faults, is_whole DESC, popularity_rank;

@@ -1,9 +1,5 @@
-{% macro similarity(heard, candidate) -%}
-{{ store }}.raised({{ store }}.base_similarity(
-            overlap, {{ heard }}, {{ candidate }}, '{{ model.measure }}', {{ model.shrink }},
-            {{ model.alpha | literal }}, {{ model.beta | literal }}
-        ), {{ model.power }})
-{%- endmacro %}
+{% from "method/3_similarity.sql" import formula, listener_weight, overlap, walks %}
+{% set model = model.values() %}
 {% set partners = tier_last + 1 %}
 {% set cells = (last - first + 1) * partners %}
 {% set is_dense = cells < dense_cells %}
@@ -16,7 +12,7 @@
 WITH co_listens AS (
     SELECT
         ((song_key - {{ first }})::BIGINT * {{ partners }})::{{ number_type }} AS row_start,
-        {{ store }}.listener_weight(len(song_keys), {{ model.alpha | literal }}) AS weight,
+        {{ listener_weight(model.alpha) if walks(model) else 1 }} AS listener_weight,
         unnest(song_keys) AS other_key
     FROM {{ store }}.histories
     JOIN (FROM {{ store }}.listens WHERE song_key BETWEEN {{ first }} AND {{ last }})
@@ -29,7 +25,7 @@ counted AS (
     SELECT
         (row_start + other_key::{{ number_type }}){{ " %% %d" % cells if is_dense }} AS cell,
         count(*) AS shared_listeners,
-        {{ "sum(weight)" if model.measure == "rp3beta" else "count(*)" }} AS overlap
+        {{ overlap(model) }} AS overlap
     FROM co_listens
     WHERE other_key < {{ partners }}
     GROUP BY cell
@@ -52,8 +48,8 @@ pairs AS MATERIALIZED (
         song_key,
         other_key,
         shared_listeners::INTEGER AS shared_listeners,
-        {{ similarity("listeners", "other_listeners") }} AS similarity,
-        {{ similarity("other_listeners", "listeners") }} AS similarity_back,
+        {{ formula(model, "overlap", "listeners", "other_listeners") }} AS similarity,
+        {{ formula(model, "overlap", "other_listeners", "listeners") }} AS similarity_back,
         similarity_back >= other_floor AS serves_other
     FROM (
         SELECT

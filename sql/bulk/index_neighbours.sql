@@ -1,3 +1,4 @@
+{% from "method/5_rank.sql" import best_first %}
 -- Ranks the kept pairs of a range of songs, as `similar_songs` would, and stores the best.
 INSERT INTO {{ store }}.neighbours
 WITH kept AS MATERIALIZED (
@@ -13,10 +14,7 @@ ranked AS (
         kept.song_key,
         row_number() OVER (
             PARTITION BY kept.song_key
-            ORDER BY
-                other_key <> kept.song_key,
-                {{ store }}.rounded(similarity, {{ is_jaccard }}) DESC,
-                popularity_rank
+            ORDER BY other_key <> kept.song_key, {{ best_first("similarity", is_jaccard) }}
         ) - 1 AS rank,
         other_key,
         shared_listeners,

@@ -1,33 +1,35 @@
+{% from "method/1_listeners.sql" import weight %}
+{% from "method/5_rank.sql" import best_first %}
+{% from "method/other_terms.sql" import boosted with context %}
 {% set song_keys = state.sizes.song_keys %}
 -- The lists of askers `first` to `last`, as `recommend` ranks them: one row per asker and place.
 INSERT INTO test_lists
 -- Here an asker's key is the first of their slots, of which each song has one.
 WITH heard AS (
     SELECT
-        (asker - {{ first }})::BIGINT * {{ song_keys }} AS user_key,
+        (asker - {{ first }})::BIGINT * {{ song_keys }} AS asker,
         song_key,
-        {{ store }}.heard_weight(play_count, '{{ model.weighting }}') AS weight
+        {{ weight(model.weighting) }} AS weight
     FROM known_plays
-    WHERE asker BETWEEN {{ first }} AND {{ last }}
+    WHERE known_plays.asker BETWEEN {{ first }} AND {{ last }}
 ),
 
-{% if model.artist_boost %}
-{% include "scoring/artist_terms.sql" %}
-
-
-{% endif %}
 terms AS (
-    SELECT user_key, pair_similarities.song_key, weight, similarity
+    SELECT asker, pair_similarities.song_key, weight, similarity
     FROM pair_similarities
     JOIN heard ON heard.song_key = heard_key
-    {{ "UNION ALL FROM artist_terms" if model.artist_boost }}
+{% if model.artist_boost %}
+    UNION ALL
+    SELECT asker, song_key, weight, similarity
+    FROM ({{ boosted("heard", model.artist_boost, "false") | indent(8) }})
+{% endif %}
 ),
 
 -- One row per slot with a term. The remainder changes nothing, but shows the planner the range,
 -- so that it adds in an array where most slots are used.
 slot_sums AS MATERIALIZED (
     SELECT
-        (user_key + song_key)::UINTEGER{{ " %% %d" % ((last - first + 1) * song_keys) if is_dense }} AS slot,
+        (asker + song_key)::UINTEGER{{ " %% %d" % ((last - first + 1) * song_keys) if is_dense }} AS slot,
         sum(weight * similarity) AS total
     FROM terms
     GROUP BY slot
@@ -63,9 +65,7 @@ fillers AS (
 
 SELECT
     place + {{ first }} AS asker,
-    row_number() OVER (
-        PARTITION BY place ORDER BY {{ store }}.rounded(total, {{ is_plain }}) DESC, popularity_rank
-    ) AS rank,
+    row_number() OVER (PARTITION BY place ORDER BY {{ best_first("total", is_plain) }}) AS rank,
     song_key
 FROM (FROM contenders WHERE isfinite(total) UNION ALL FROM fillers)
 JOIN {{ store }}.song_counts USING (song_key)

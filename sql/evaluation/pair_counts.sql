@@ -1,3 +1,4 @@
+{% from "method/3_similarity.sql" import listener_weight %}
 -- One row per song that askers `first` to `last` have heard and other song that shares a listener
 -- with it. It serves every measure, and rp3beta for each of `alphas`.
 CREATE OR REPLACE TEMP TABLE pair_counts AS
@@ -5,7 +6,7 @@ WITH co_listens AS (
     SELECT
         listens.song_key AS heard_key,
 {% for alpha in alphas %}
-        {{ store }}.listener_weight(len(song_keys), {{ alpha | literal }}) AS weight_{{ loop.index0 }},
+        {{ listener_weight(alpha) }} AS weight_{{ loop.index0 }},
 {% endfor %}
         unnest(song_keys) AS song_key
     FROM {{ store }}.histories

@@ -1,3 +1,4 @@
+{% from "method/3_similarity.sql" import formula %}
 -- One row per heard song and candidate. `source` is where the model's similarities come from.
 -- Minus infinity from each song to itself keeps what an asker has heard off their list.
 CREATE OR REPLACE TEMP TABLE pair_similarities AS
@@ -8,11 +9,11 @@ UNION ALL
 SELECT
     heard_key,
     song_key,
-    {{ store }}.raised({{ store }}.base_similarity(
-        {{ "overlap_%d" % alphas.index(model.alpha) if model.measure == "rp3beta" else "shared_listeners" }},
-        heard_listeners, listeners, '{{ model.measure }}',
-        {{ model.shrink | literal }}, {{ model.alpha | literal }}, {{ model.beta | literal }}
-    ), {{ model.power | literal }})
+    {{ formula(
+        model.values(),
+        "overlap_%d" % alphas.index(model.alpha) if model.measure == "rp3beta" else "shared_listeners",
+        "heard_listeners", "listeners"
+    ) }}
 FROM pair_counts
 {% elif source %}
 UNION ALL

@@ -1,56 +1,58 @@
--- One row per asker and song that could be among their first n.
+{% from "scoring/parameters.sql" import FILTERS %}
+-- One row per asker and song that passes the filters and could be among their first n, given the
+-- bounds in `sums`. With `fills`, the most-listened other songs join a list that would be short.
+-- `askers` has asker and slack: the most that a song with no row in `sums` can have.
+CREATE OR REPLACE MACRO {{ store }}.contenders(askers, heard, sums, n, fills, {{ FILTERS }}) AS TABLE
+WITH allowed AS NOT MATERIALIZED (FROM {{ store }}.allowed_songs({{ FILTERS }})),
+hidden AS (FROM {{ store }}.hidden_songs(heard, {{ FILTERS }})),
+
 candidates AS MATERIALIZED (
-    SELECT user_key, song_key, at_least, at_most, listeners, popularity_rank, artist_group
-    FROM sums
+    SELECT song_sums.*, listeners, popularity_rank, artist_group
+    FROM query_table(sums) AS song_sums
     JOIN allowed USING (song_key)
-    ANTI JOIN hidden USING (user_key, song_key)
+    ANTI JOIN hidden USING (asker, song_key)
 ),
 
-{% with at_least = "at_least" %}{% include "scoring/cuts.sql" %}{% endwith %}
-
-
-listed_contenders AS NOT MATERIALIZED (
-    SELECT user_key, song_key, listeners, popularity_rank, artist_group, at_least AS total
+capped_candidates AS (
+    SELECT asker, unnest(max(at_least, least(max_per_artist, n))) AS at_least
     FROM candidates
-    JOIN cuts USING (user_key)
-    WHERE cut IS NULL OR at_most >= cut
+    GROUP BY asker, artist_group
 ),
 
-{% if state.has_deep_lists %}
--- When the cut is within the slack, a song on none of the lists could pass it too.
-all_contenders AS (
-    FROM listed_contenders
-    UNION ALL
-    SELECT user_key, song_key, listeners, popularity_rank, artist_group, 0
-    FROM allowed
-    CROSS JOIN (
-        SELECT user_key FROM cuts JOIN slack USING (user_key) WHERE slack > coalesce(cut, 0)
-    )
-    ANTI JOIN candidates USING (user_key, song_key)
-    ANTI JOIN hidden USING (user_key, song_key)
+-- One row per asker: a sum that n candidates are sure to reach, less a margin for rounding.
+-- NULL if fewer than n are above zero.
+cuts AS MATERIALIZED (
+    SELECT asker, cut, slack
+    FROM query_table(askers)
+    LEFT JOIN (
+        SELECT asker, max(at_least, n)[n] * (1 - 1e-9) - 2e-12 AS cut
+        FROM query_table(CASE WHEN max_per_artist IS NULL THEN 'candidates' ELSE 'capped_candidates' END)
+        WHERE at_least > 0
+        GROUP BY asker
+    ) USING (asker)
 ),
 
-{% endif %}
-contenders AS MATERIALIZED (
-    FROM query_table(CASE
-        WHEN {{ uses_deep_lists }} THEN 'all_contenders'
-        ELSE 'listed_contenders'
-    END)
+open_lists AS MATERIALIZED (FROM cuts WHERE fills AND (cut IS NULL OR slack > cut)),
+
+seen AS MATERIALIZED (
+    FROM (FROM hidden UNION ALL SELECT asker, song_key FROM candidates)
+    SEMI JOIN open_lists USING (asker)
 ),
 
-{% with rows = "contenders", counted_for = "heard" %}{% include "scoring/terms.sql" %}{% endwith %}
+-- When the cut is within the slack, any song with no sum could pass it.
+depths AS (
+    SELECT asker, slack, CASE WHEN slack > 0 THEN 2147483647 ELSE n + count(song_key) END AS depth
+    FROM open_lists
+    LEFT JOIN seen USING (asker)
+    GROUP BY asker, slack
+)
 
-
-verified_contenders AS (
-    SELECT user_key, song_key, listeners, popularity_rank, artist_group, exact.total
-    FROM contenders
-    JOIN (
-        SELECT user_key, song_key, {{ store }}.added(similarity, true) AS total
-        FROM contenders_counted_terms
-        GROUP BY user_key, song_key
-    ) AS exact USING (user_key, song_key)
-),
-
-scored AS (
-    FROM query_table(CASE WHEN {{ is_bounded }} THEN 'verified_contenders' ELSE 'contenders' END)
-),
+SELECT candidates.*
+FROM candidates
+JOIN cuts USING (asker)
+WHERE cut IS NULL OR at_most >= cut
+UNION ALL BY NAME
+SELECT asker, song_key, listeners, popularity_rank, artist_group, 0 AS at_least, slack AS at_most
+FROM allowed
+JOIN depths ON place <= depth
+ANTI JOIN seen USING (asker, song_key);

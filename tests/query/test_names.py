@@ -102,10 +102,31 @@ def test_search_is_the_same_in_every_interface(store, tmp_path):
         ("邓丽君 - 月亮代表我的心", "moon"),
         ("!!! - ???", "bang"),
         ("キス", "kiss"),
+        ("Moths - Broken Halo - 2011 Remaster", "broken"),
+        ("The Moths feat. The Owls - Halogen Lamps (Live)", "halogen"),
     ],
 )
 def test_a_name_stands_for_its_song(named, name, song):
     assert_rows(named.similar(name), NAMED.reference.similar(song))
+
+
+def test_one_rule_matches_seeds_filters_and_histories(tmp_path):
+    titles = {"c": Track("Creep (Explicit)", "Radiohead"), "q": Track("Queen", "Moths")}
+    (tmp_path / "mine.txt").write_text("Radiohead - Creep\nCreep\nQueen - Live Forever\n")
+    world = World([("u", "c", 1), ("u", "q", 1)], titles)
+    with Recommender.from_files(*world.write(tmp_path)) as music:
+        for name in ("Radiohead - Creep", "creep"):
+            assert list(music.similar(name).song_id) == ["q"]
+            assert list(music.popular(exclude_songs=name).song_id) == ["q"]
+        matches = tuples(music.match_history(tmp_path / "mine.txt")[["entry", "song_id"]])
+    assert dict(matches) == {"Radiohead - Creep": "c", "Creep": "c", "Queen - Live Forever": None}
+
+
+@pytest.mark.parametrize("name", ["Moths - Brokn Halo", "Broken Hallo", "Broken Halo by Moths"])
+def test_an_unknown_name_comes_with_suggestions(named, store, name):
+    with pytest.raises(UnknownSongError, match="these:\n  broken  Moths - Broken Halo"):
+        named.similar(name)
+    assert "Broken Halo" in run(*plain_shell(store), f"FROM similar_songs('{name}')").stderr
 
 
 def test_naming_a_song_twice_counts_it_once(named):

@@ -34,6 +34,9 @@ REFUSALS = [
     (ask("recommend", "ann", power=0), OptionError, "power"),
     (ask("recommend", "ann", min_year=2000, max_year=1999), OptionError, "year"),
     (ask("popular", max_per_artist=0), OptionError, "artist"),
+    (ask("popular", max_per_artist=1.5), OptionError, "whole number|integer"),
+    (ask("recommend", "ann", min_listeners=-3), OptionError, "listeners"),
+    (ask("recommend", "ann", min_year="soon"), OptionError, "year"),
     (ask("popular", new_artists=True), OptionError, "user"),
     (ask("popular", shrink=1), OptionError, "shrink|supplied arguments"),
     (ask("recommend", "ann", indexed=True), StoreError, "songrec index"),
@@ -54,6 +57,34 @@ def test_refused_everywhere(by_hand, hand_store, tmp_path, question, error, word
     for result in (command, shell):
         assert re.search(words, result.stderr)
         assert result.stdout == ""
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"weights": [1, -5]},
+        {"weights": [1, 0]},
+        {"weights": [1]},
+        {"weights": [1, 2], "weighting": "log"},
+        {"max_per_artist": 1.5},
+        {"min_listeners": -3},
+        {"shrink": 2e6},
+    ],
+    ids=str,
+)
+def test_sql_gives_pythons_error(by_hand, options):
+    question, messages = ask("recommend_from", ["a", "b"], **options), []
+    for put in (question.put_to, lambda music: music.sql(question.sql())):
+        with pytest.raises(OptionError) as raised:
+            put(by_hand)
+        messages.append(str(raised.value).removeprefix("Bad option: "))
+    assert messages[0] == messages[1]
+
+
+@pytest.mark.parametrize("counts", ["[1, -5]", "[1]", "[1, 2, 3]", "[1, NULL]", "NULL::INT[]"])
+def test_sql_refuses_wrong_play_counts(by_hand, counts):
+    with pytest.raises(OptionError, match="play_counts"):
+        by_hand.sql(f"FROM recommend_from(['a', 'b'], play_counts := {counts})")
 
 
 def test_no_seeds_is_an_error_and_not_a_popular_list(by_hand, hand_store):

@@ -4,8 +4,18 @@ from math import log, sqrt
 
 import pytest
 
-from tests.interfaces import ask, assert_rows, tuples
-from tests.worlds import BY_HAND
+from songrec_sql.db import templates
+from tests.interfaces import (
+    ask,
+    assert_rows,
+    plain_shell,
+    shell_rows,
+    songrec,
+    songrec_rows,
+    tuples,
+)
+from tests.reference import Track
+from tests.worlds import BY_HAND, World
 
 
 def test_recommendation_rows(by_hand):
@@ -98,8 +108,53 @@ def test_info(by_hand):
 
 
 def test_a_sum_of_jaccards_does_not_depend_on_the_order_of_its_terms(by_hand):
-    [schema] = by_hand.sql("SELECT state ->> 'schema' AS name FROM songrec_store")["name"]
-    query = f"SELECT {schema}.added(term, true) AS total FROM unnest(?::DOUBLE[]) AS terms (term)"
+    added = templates._environment().get_template("method/4_mean.sql").module.added("term", True)
+    query = f"SELECT {added} AS total FROM unnest(?::DOUBLE[]) AS terms (term)"
     terms = [0.1, 0.2, 0.3]  # As floats, these add up to 0.6 one way and to more the other.
     [forwards], [backwards] = (by_hand.sql(query, [t])["total"] for t in (terms, terms[::-1]))
     assert forwards == backwards
+
+
+def test_reasons_are_data(by_hand):
+    scored, filling = by_hand.recommend("ann", 2, why=True)["reasons"]
+    assert scored == [
+        {"song_id": "a", "title": "Alpha", "artist": "Ants", "share": 0.25, "percent": 67},
+        {"song_id": "b", "title": "Beta", "artist": "Ants", "share": 0.125, "percent": 33},
+    ]
+    assert filling == []
+
+
+@pytest.mark.parametrize(
+    ("songs", "options", "weights"),
+    [
+        (["a", "b"], {"weights": [0.01, 1.5]}, (0.01, 1.5)),
+        ({"a": 0.01, "b": 1.5}, {"weighting": "plays"}, (0.01, 1.5)),
+        ({"a": 0.01, "b": 1.5}, {"weighting": "log"}, (0.01, 1 + log(1.5))),
+        ({"a": 0.01, "b": 1.5}, {}, (1, 1)),
+    ],
+)
+def test_seeds_take_fractional_weights_and_are_explained(by_hand, songs, options, weights):
+    shares = {"a": weights[0] * 2 / 4 / sum(weights), "b": weights[1] * 1 / 4 / sum(weights)}
+    best = by_hand.recommend_from(songs, 1, **options)
+    assert_rows(best, [{"song_id": "c", "score": sum(shares.values())}])
+    explained = by_hand.explain_from(songs, "c", **options).set_index("heard_song_id")
+    assert explained["share"].to_dict() == pytest.approx(shares)
+
+
+def test_weights_on_the_command_line_and_in_the_shell(hand_store):
+    seeds = ["--song", "a", "--weight", 0.5, "--song", "b", "--weight", 2]
+    queries = ["FROM recommend_from(['a', 'b'], n := 1, weights := [0.5, 2])"]
+    for rows in (
+        songrec_rows("recommend", *seeds, "-n", 1, "--db", hand_store),
+        *shell_rows(plain_shell(hand_store), queries),
+    ):
+        assert_rows(rows, [{"song_id": "c", "score": (0.5 * 2 / 4 + 2 * 1 / 4) / 2.5}])
+    explained = songrec_rows("explain", "--song", "c", "--from", "a", "--db", hand_store)
+    assert_rows(explained, [{"heard_song_id": "a", "share": 0.5}])
+
+
+def test_a_title_with_a_semicolon_is_one_reason(tmp_path):
+    store = World(BY_HAND.rows, {"e": Track("Hello; Goodbye (5%); Again")}).load(tmp_path)
+    table = songrec("recommend", "--user", "eve", "-n", 1, "--why", "--db", store).stdout
+    assert table.count("↳") == 1
+    assert "Hello; Goodbye (5%); Again (100%)" in table

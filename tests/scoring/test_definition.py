@@ -39,7 +39,7 @@ def cuts_through_a_tie(reference, user):
 @pytest.mark.parametrize(
     ("state", "threads"),
     [("direct", 1), ("direct", 2), ("loaded", 1), ("loaded", 2), ("indexed", 1), ("indexed", 2),
-     ("stale", 2), ("reindexed", 2)],
+     ("large", 2), ("stale", 2), ("reindexed", 2)],
 )  # fmt: skip
 def test_module(world_in, state, threads):
     assert_answers(world_in(state, threads), REFERENCE, QUESTIONS)

@@ -1,0 +1,94 @@
+"""The SQL that answers one question, as a script for a DuckDB shell on the store."""
+
+from __future__ import annotations
+
+import re
+
+from songrec_sql.db.templates import literal
+from songrec_sql.options.asking import DEFAULT_N, Filters, ScoringOptions
+from songrec_sql.options.kinds import declared
+from songrec_sql.options.model import Model
+from songrec_sql.query.macro_call import MacroCall
+from songrec_sql.store import macros
+from songrec_sql.store.store import Store
+
+# For each question that scores: its template in sql/shown/, and the names of its call's values.
+METHODS = {
+    "recommend": ("recommend", ["user"]),
+    "recommend_from": ("recommend", ["seeds"]),
+    "similar_songs": ("similar_songs", ["song"]),
+    "explain": ("explain", ["user", "song"]),
+    "explain_from": ("explain", ["seeds", "song"]),
+}
+
+
+def shown_sql(store: Store, call: MacroCall, *, full: bool) -> str:
+    """The method with the call's values filled in or, in `full`, the macros that would run."""
+    if call.macro not in METHODS:
+        return _with_macros(store, call, None)
+    given, model = call.arguments, store.state.model_for(call.arguments)
+    if model.measure != "ease" or store.state.lasting:  # In memory, EASE is not learned yet.
+        store.engine.rows(f"DESCRIBE {call.sql()}")  # Refuses what the question itself would.
+    if "weights" in given:
+        model = model.replace(weighting="plays")
+    path = _path(store, call, model)
+    if full:
+        return _with_macros(store, call, path)
+    template, names = METHODS[call.macro]
+    is_listed = "indexed" in given or model.measure == "ease"
+    script = store.render(
+        f"shown/{template}",
+        **dict.fromkeys(("user", "seeds")) | dict(zip(names, call.values, strict=True)),
+        **{name: given.get(name) for name in ("why", "fallback", "indexed")},
+        n=given.get("n", DEFAULT_N),
+        amounts=given.get("weights") or given.get("play_counts"),
+        filters={name: given[name] for name in declared(Filters) if name in given},
+        model=model.values() | ({"weighting": "none"} if template == "similar_songs" else {}),
+        is_plain=(model.built_part(), model.artist_boost) == (Model(), 0)
+        and (model.weighting == "none" or template == "similar_songs"),
+        unlisted="NULL" if is_listed else 0,
+        label=_label(store, call, model, is_listed),
+    )
+    if path == "method_terms" or is_listed or template == "explain":
+        return script
+    return f"-- The shortcut {path} gives these rows faster: see --show-sql=full.\n{script}"
+
+
+def _path(store: Store, call: MacroCall, model: Model) -> str:
+    is_similar = call.macro == "similar_songs"
+    is_filtered = call.arguments.keys() & declared(Filters).keys() - {"include_heard"}
+    depth = call.arguments.get("n") if is_similar and not is_filtered else None
+    scoring = {**model.values(), "indexed": "indexed" in call.arguments}
+    values = [
+        "similar" if is_similar else "one",
+        depth,
+        *map(scoring.get, declared(ScoringOptions)),
+    ]
+    query = f"SELECT {store.state.schema}.path({', '.join(map(literal, values))})"
+    return str(store.engine.rows(query)[0][0])
+
+
+def _label(store: Store, call: MacroCall, model: Model, is_listed: bool) -> str | None:
+    state = store.state
+    if is_listed:
+        return f"{model}{state.remarks(state.built_for(model))}"
+    return str(model) if state.default_model and not state.model_in(call.arguments) else None
+
+
+def _with_macros(store: Store, call: MacroCall, path: str | None) -> str:
+    """The call, after temporary copies of the macros that it needs, but for other paths."""
+    definitions = macros.definitions(store)
+    paths = {name for name, file in macros.private_macros().items() if "/paths/" in file}
+    private_call = re.compile(rf"\b{store.state.schema}\.(\w+)\(")
+    needed = {call.macro, *filter(None, [path])}
+    pending = list(needed)
+    while pending:
+        caller = pending.pop()
+        callees = set(private_call.findall(definitions[caller])) - needed
+        callees -= set() if caller in paths else paths
+        needed |= callees
+        pending += callees
+    script = "\n\n".join(sql.strip() for name, sql in definitions.items() if name in needed)
+    script = private_call.sub(r"\1(", script).replace("REPLACE MACRO", "REPLACE TEMP MACRO")
+    chosen = f"-- This question takes the path {path}.\n\n" if path else ""
+    return f"{chosen}{script}\n\n{call.sql()};"

@@ -1,0 +1,69 @@
+"""The views and macros that a store carries, written for its state."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from songrec_sql.db.templates import SQL_ROOT, identifier, literal
+
+if TYPE_CHECKING:
+    from songrec_sql.store.store import Store
+
+PUBLIC_MACROS = {
+    "recommend": "recommend(user, n := 10): the best unheard songs for a user.",
+    "recommend_from": "recommend_from([song, ...], n := 10): the best songs for these heard songs.",
+    "recommend_all": "recommend_all(n := 10): recommend, for all users or a list of user_ids.",
+    "similar_songs": "similar_songs(song, n := 10): the songs most similar to one.",
+    "explain": "explain(user, song): each heard song's share of the song's score.",
+    "explain_from": "explain_from([song, ...], song): each seed's share of the song's score.",
+    "search": "search(text, n := 10): songs by words of their artist and title.",
+    "history": "history(user): the songs a user has heard.",
+    "popular": "popular(n := 10): the songs with the most listeners.",
+    "match_history": "match_history(table name): an exported history matched to song ids.",
+    "stats": "stats(user): the size of the user's similarity matrix.",
+    "info": "info(): what the store holds.",
+}
+SCALAR_MACROS = ("names/fold", "scoring/path", "scoring/unplanned")
+# Up to here, counting every pair is quicker than planning a shortcut.
+MOST_LISTENS, MOST_TYPICAL_PAIRS, MOST_PAIRS_OF_ONE_HISTORY = 2_000_000, 1_000_000, 4_000_000
+
+
+def private_macros() -> dict[str, str]:
+    """Each one's template, by name. The scalar ones come first, since the others call them."""
+    files = [*SQL_ROOT.glob("names/*.sql"), *SQL_ROOT.glob("scoring/**/*.sql")]
+    templates = [
+        file.relative_to(SQL_ROOT).with_suffix("").as_posix()
+        for file in sorted(files, key=lambda file: file.stem)
+        if file.stem not in ("spellings", "parameters")
+    ]
+    return {template.rpartition("/")[2]: template for template in (*SCALAR_MACROS, *templates)}
+
+
+def definitions(store: Store) -> dict[str, str]:
+    """Each macro's statement, by name, in an order in which they can be made."""
+    templates = private_macros() | {name: f"api/{name}" for name in PUBLIC_MACROS}
+    is_small = _is_small(store)
+    return {name: store.render(path, is_small=is_small) for name, path in templates.items()}
+
+
+def define(store: Store) -> None:
+    for statement in definitions(store).values():
+        store.engine.rows(statement)
+
+
+def save(store: Store) -> None:
+    """Replaces the saved SQL, which may be another release's."""
+    for (statement,) in store.run("store/drop_macros"):
+        store.engine.rows(statement)
+    define(store)
+    store.run("api/views")
+    store.run("method/views")
+    for name, comment in PUBLIC_MACROS.items():
+        store.engine.rows(f"COMMENT ON MACRO TABLE {identifier(name)} IS {literal(comment)}")
+
+
+def _is_small(store: Store) -> bool:
+    if store.state.sizes.listens > MOST_LISTENS:
+        return False
+    [(typical, longest)] = store.run("store/workload")
+    return bool(typical <= MOST_TYPICAL_PAIRS and longest <= MOST_PAIRS_OF_ONE_HISTORY)

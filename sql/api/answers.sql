@@ -1,0 +1,60 @@
+{# What the public macros have in common: who asks, and the columns of the answer. #}
+{% import "api/arguments.sql" as option %}
+{% import "api/model.sql" as model with context %}
+{% import "method/askers.sql" as askers with context %}
+
+{# The CTEs `wanted`, `askers` and `played`. A caller's column can be the argument, so that is read
+   where none of our own columns is in sight. #}
+{% macro one_user(user, may_be_unknown=false) -%}
+wanted AS MATERIALIZED (SELECT {{ user }} AS songrec_argument),
+
+askers AS MATERIALIZED (
+    SELECT {{ store }}.unplanned(0) AS asker, (FROM wanted)::VARCHAR AS user_id, user_key
+    FROM (
+        {{ askers.user_key("(FROM wanted)::VARCHAR", may_be_unknown) | indent(8) }}
+    )
+),
+
+played AS (
+    {{ askers.user_plays("askers") | indent }}
+)
+{%- endmacro %}
+
+{# The CTEs `askers` and `played`, for someone who is not in the data. #}
+{% macro seeds(songs, amounts) -%}
+askers AS MATERIALIZED (SELECT {{ store }}.unplanned(0) AS asker, NULL::VARCHAR AS user_id),
+
+played AS (
+    FROM askers, (
+        {{ askers.seed_plays(songs, amounts) | indent(8) }}
+    )
+)
+{%- endmacro %}
+
+{# The recommendations for the relations `askers` and `plays`, with the columns that were asked for. #}
+{% macro recommendations(askers, plays, question, has_seeds=false, may_fall_back=false) -%}
+SELECT COLUMNS(lambda name: CASE
+    WHEN name IN ('why', 'reasons') THEN why IS TRUE
+{% if may_fall_back %}
+    WHEN name = 'fallback' THEN fallback IS NOT NULL
+{% endif %}
+    WHEN name = 'model' THEN {{ model.IS_LABELLED }}
+    ELSE true
+END)
+FROM (
+    SELECT
+        user_id, rank, song_id, title, artist, score, why_text AS "why",
+{% if may_fall_back %}
+        user_key IS NULL AS "fallback",
+{% endif %}
+        {{ model.LABEL | indent(8) }} AS model,
+        reasons
+    FROM {{ store }}.recommendations(
+        '{{ askers }}', '{{ plays }}',
+        {{ store }}.path('{{ question }}', NULL, {{ model.arguments(has_seeds) | indent(8) }}),
+        n::BIGINT, why IS TRUE, {{ option.FILTERS }},
+        {{ model.arguments(has_seeds) | indent(8) }}
+    )
+    JOIN {{ askers }} USING (asker)
+)
+{%- endmacro %}

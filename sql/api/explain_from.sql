@@ -1,0 +1,10 @@
+{% from "api/answers.sql" import seeds with context %}
+{% from "api/arguments.sql" import parameters %}
+{% from "api/explaining.sql" import explained with context %}
+-- Why a song scores what it does for some seed songs: one row per seed, largest share first.
+CREATE OR REPLACE MACRO explain_from(
+    seed_songs, song, play_counts := NULL, weights := NULL, {{ parameters(groups.scoring) }}
+) AS TABLE
+WITH {{ seeds("seed_songs", "coalesce(weights::DOUBLE[], play_counts::DOUBLE[])") }},
+
+{{ explained("askers", "played", "seed_songs") }};

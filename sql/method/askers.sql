@@ -1,0 +1,25 @@
+{% from "names/spellings.sql" import as_list %}
+
+{# A stranger is an error, unless `may_be_unknown`: then their key is NULL. #}
+{% macro user_key(user, may_be_unknown=false) -%}
+{% set refusal %}error(concat('Unknown user: "', {{ user }}, '" has no listens in the data.')){% endset %}
+SELECT coalesce(
+    min(user_key),
+    {{ "CASE WHEN NOT (%s) THEN %s END" % (may_be_unknown, refusal) if may_be_unknown else refusal }}
+) AS user_key
+FROM {{ store }}.users WHERE user_id = {{ user }}
+{%- endmacro %}
+
+{# `users` has user_key, and `asker` is the number by which each goes on. #}
+{% macro user_plays(users, asker="asker") -%}
+SELECT {{ asker }}, unnest(song_keys) AS song_key, unnest(play_counts) AS play_count
+FROM {{ store }}.histories JOIN {{ users }} USING (user_key)
+{%- endmacro %}
+
+{# Naming a song twice does not make it count twice. #}
+{% macro seed_plays(songs, amounts) -%}
+SELECT song_key, coalesce(max(amount), 1) AS play_count
+FROM {{ store }}.find_songs({{ songs }}, false)
+JOIN (SELECT unnest({{ as_list(songs) }}) AS name, unnest({{ amounts }}::DOUBLE[]) AS amount) USING (name)
+GROUP BY song_key
+{%- endmacro %}

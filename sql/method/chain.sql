@@ -1,0 +1,103 @@
+{# The steps in a row, for one asker and with the options' values known. #}
+{% import "method/1_listeners.sql" as step_1 with context %}
+{% import "method/2_intersections.sql" as step_2 with context %}
+{% import "method/3_similarity.sql" as step_3 with context %}
+{% import "method/4_mean.sql" as step_4 with context %}
+{% import "method/5_rank.sql" as step_5 with context %}
+{% import "method/askers.sql" as askers with context %}
+{% import "method/filters.sql" as filter with context %}
+{% import "method/other_terms.sql" as other with context %}
+
+{% macro step(name) -%}
+{{ name }} AS (
+    {{ caller() | trim | indent }}
+)
+{%- endmacro %}
+
+{% macro of_user(user, may_be_unknown=false) -%}
+{% call step("asked") %}{{ askers.user_key(user, may_be_unknown) }}{% endcall %},
+
+{% call step("played") %}-- The asker is whoever the list is for. Users and songs go by keys, which are quicker than ids.
+{{ askers.user_plays("asked", "user_key AS asker") }}{% endcall %}
+{%- endmacro %}
+
+{% macro of_seeds(songs, amounts) -%}
+{% call step("seeds") %}{{ askers.seed_plays(songs, amounts) }}{% endcall %},
+
+played AS (SELECT 0 AS asker, * FROM seeds)
+{%- endmacro %}
+
+{# Steps 1 to 3: from the relation `plays` to `heard` and `terms`. #}
+{% macro terms(plays, model, indexed=false) -%}
+{% set is_ease = model.measure == "ease" %}
+{% call step("heard") %}{{ step_1.heard(plays, model.weighting) }}{% endcall %},
+
+{% if is_ease %}
+{% call step("unlearned") %}{{ other.unlearned("heard") }}{% endcall %},
+
+{% endif %}
+{% set counted, counted_by = ("unlearned", jaccard) if is_ease else ("heard", model) %}
+{% if is_ease or not indexed %}
+{% call step("intersections") %}{{ step_2.intersections(counted, counted_by) }}{% endcall %},
+
+{% endif %}
+{% call step("terms") %}
+{{ other.indexed("heard") if indexed and not is_ease else step_3.terms("intersections", counted, counted_by) }}
+{% if is_ease %}
+UNION ALL
+{{ other.learned("heard") }}
+{% endif %}
+{% if model.artist_boost %}
+UNION ALL (
+    {{ other.boosted("heard", model.artist_boost, "true") | indent }}
+)
+{% endif %}
+{% endcall %}
+{%- endmacro %}
+
+{# Steps 4 and 5: from the relations `terms` and `heard` to `ranked`. `filters` has those given. #}
+{% macro ranking(terms, heard, n, is_plain, filters={}, fills=true) -%}
+{% if fills %}
+{% call step("filled") %}
+-- The most-listened songs join in with 0, so that the list is always full.
+SELECT asker, song_key, weight, similarity FROM {{ terms }}
+UNION ALL
+SELECT (SELECT min(asker) FROM {{ heard }}), song_key, 1, 0 FROM {{ store }}.song_counts
+{% if is_plain and not filters %}
+WHERE popularity_rank <= {{ n }} + (SELECT count(*) FROM {{ heard }})
+{% endif %}
+{% endcall %},
+
+{% endif %}
+{% call step("sums") %}{{ step_4.sums("filled" if fills else terms, is_plain) }}{% endcall %},
+
+{% call step("candidates") %}
+SELECT asker, song_key, total, popularity_rank{{ ", %s AS artist_group" % filter.ARTIST_GROUP if "max_per_artist" in filters }}
+FROM {{ store }}.song_counts JOIN sums USING (song_key)
+{% if filters %}
+JOIN {{ store }}.catalogue USING (song_key)
+{% endif %}
+{% for name in filter.HIDDEN_SONGS if (name in filters) != (name == "include_heard") %}
+ANTI JOIN ({{ filter.HIDDEN_SONGS[name].format(heard=heard) | indent }}) USING (song_key)
+{% endfor %}
+{% for name in filters if name in filter.SONG_CONDITIONS %}
+{{ "WHERE" if loop.first else "    AND" }} {{ filter.SONG_CONDITIONS[name].format(value=filters[name] | literal) }}
+{% endfor %}
+{% endcall %},
+
+{% if "max_per_artist" in filters %}
+{% call step("capped") %}{{ step_5.capped("candidates", filters.max_per_artist, is_plain) }}{% endcall %},
+
+{% endif %}
+{% call step("ranked") %}
+{{ step_5.ranked("(FROM %s ORDER BY %s LIMIT %s)" % (
+    "capped" if "max_per_artist" in filters else "candidates", step_5.best_first("total", is_plain), n
+), is_plain) }}
+{% endcall %}
+{%- endmacro %}
+
+{# The columns of a recommendation, from the relations `ranked` and `heard`. #}
+{% macro columns(user, heard, is_plain) -%}
+    {{ user }}::VARCHAR AS user_id, rank, song_id, title, artist,
+    coalesce({{ step_5.rounded("total", is_plain) }} / (SELECT sum(weight) FROM {{ heard }}), 0) AS score
+{%- endmacro %}

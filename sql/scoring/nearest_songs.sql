@@ -1,0 +1,34 @@
+{% from "method/1_listeners.sql" import heard with context %}
+{% from "scoring/parameters.sql" import FILTERS, MODEL, is_model %}
+-- One row per song among the n most similar to the one song in `plays`.
+CREATE OR REPLACE MACRO {{ store }}.nearest_songs(plays, path, n, {{ FILTERS }}, {{ MODEL }}) AS TABLE
+WITH heard AS MATERIALIZED (
+    {{ heard("query_table(plays)", "none") | indent }}
+),
+
+one_asker AS (SELECT asker, 0 AS slack FROM heard),
+song_terms AS (FROM {{ store }}.terms('heard', path, {{ MODEL }})),
+
+boosted_terms AS (
+    SELECT asker, song_key, max(shared_listeners) AS shared_listeners, sum(similarity) AS similarity
+    FROM song_terms
+    GROUP BY asker, song_key
+),
+
+similarities AS (
+    SELECT asker, song_key, shared_listeners, similarity AS at_least, similarity AS at_most
+    FROM query_table(CASE WHEN artist_boost > 0 THEN 'boosted_terms' ELSE 'song_terms' END)
+),
+
+contenders AS (
+    SELECT *, at_least AS total
+    FROM {{ store }}.contenders('one_asker', 'heard', 'similarities', n, false, {{ FILTERS }})
+)
+
+SELECT
+    rank, song_id, title, artist,
+    coalesce(shared_listeners, CASE WHEN NOT indexed AND measure <> 'ease' THEN 0 END) AS shared_listeners,
+    total AS similarity
+FROM {{ store }}.catalogue
+JOIN {{ store }}.best_songs('contenders', n, max_per_artist, {{ is_model(jaccard, groups.similarity) }})
+    USING (song_key);

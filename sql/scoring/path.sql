@@ -1,0 +1,26 @@
+{% from "scoring/parameters.sql" import IS_PLAIN, MODEL, is_model %}
+{% set is_current = state.index and not state.listens_since(state.index) %}
+-- How a question is scored: the one place where that is chosen. `question` is 'one' asker, 'many',
+-- or 'similar'. For that, `depth` is how many of the song's nearest it can need, if that is known.
+CREATE OR REPLACE MACRO {{ store }}.path(question, depth, {{ MODEL }}) AS CASE
+    WHEN measure = 'ease' THEN 'learned_terms'
+    WHEN indexed THEN 'indexed_terms'
+{% if is_current %}
+    -- A current index holds the exact answer, as long as nothing digs below it.
+    WHEN depth <= {{ state.index.k }} AND artist_boost = 0 AND {{ is_model(state.index.model) }}
+        THEN 'indexed_terms'
+{% endif %}
+{% if not is_small %}
+    -- The bounds hold for plain Jaccard only. Short of a large store, a batch gains more by sharing counts.
+    WHEN {{ IS_PLAIN }} AND question IN {{ ["one", "many"][:2 if state.is_large else 1] | literal }}
+{% if state.has_deep_lists %}
+        THEN 'deep_sums'
+{% else %}
+        THEN CASE question WHEN 'one' THEN 'bounded_sums_of_one' ELSE 'bounded_sums' END
+{% endif %}
+{% endif %}
+{% if state.is_large %}
+    WHEN question <> 'many' THEN 'packed_terms'
+{% endif %}
+    ELSE 'method_terms'
+END;

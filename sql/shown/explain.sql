@@ -1,0 +1,15 @@
+{% import "method/chain.sql" as chain with context %}
+{% import "method/reasons.sql" as reasons with context %}
+WITH {{ chain.of_seeds(seeds | literal, amounts | literal) if seeds else chain.of_user(user | literal) }},
+
+{{ chain.terms("played", model, indexed) }},
+
+song AS (FROM {{ store }}.song_counts JOIN {{ store }}.find_songs({{ song | literal }}, false) USING (song_key)),
+
+{% call chain.step("shares") %}{{ reasons.shares("(FROM terms SEMI JOIN song USING (song_key))", "heard") }}{% endcall %},
+
+{% call chain.step("explanation") %}{{ reasons.explanation("shares", "heard", "song", unlisted) }}{% endcall +%}
+
+SELECT *{{ ", %s AS model" % label | literal if label }}
+FROM explanation
+ORDER BY {{ reasons.largest_first("heard_song_id") }};

@@ -1,0 +1,16 @@
+{% import "method/chain.sql" as chain with context %}
+{% from "method/5_rank.sql" import rounded %}
+WITH {{ chain.of_seeds([song] | literal, "NULL") }},
+
+{{ chain.terms("played", model, indexed) }},
+
+{{ chain.ranking("terms", "heard", n, is_plain, filters, fills=false) }}
+
+SELECT
+    rank, song_id, title, artist, coalesce(shared_listeners, {{ unlisted }}) AS shared_listeners,
+    {{ rounded("total", is_plain) }} AS similarity{{ ", %s AS model" % label | literal if label }}
+FROM {{ store }}.catalogue
+JOIN ranked USING (song_key)
+JOIN (SELECT song_key, max(shared_listeners) AS shared_listeners FROM terms GROUP BY song_key)
+    USING (song_key)
+ORDER BY rank;

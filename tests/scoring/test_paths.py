@@ -1,0 +1,96 @@
+"""Each scoring path, run alone, against the reference."""
+
+import pandas as pd
+import pytest
+
+from songrec_sql import Recommender
+from songrec_sql.db.templates import literal
+from songrec_sql.options.model import Model
+from tests.interfaces import tuples
+from tests.worlds import MODELS, USERS, WORLD, label, skewed
+
+
+def schema(music):
+    return music.sql("SELECT state ->> 'schema' AS name FROM songrec_store")["name"][0]
+
+
+def arguments(**model):
+    return ", ".join(map(literal, [*Model(**model).values().values(), False]))
+
+
+def run_alone(music, path, users, *extra):
+    """The path's rows by user and song id."""
+    store = schema(music)
+    return music.sql(f"""
+        WITH mine AS (
+            SELECT user_key AS asker, song_key, listeners, 1 AS weight
+            FROM plays
+            JOIN {store}.users USING (user_id)
+            JOIN {store}.catalogue USING (song_id)
+            JOIN song_listeners USING (song_id)
+            WHERE user_id IN {literal(users)}
+        )
+        SELECT user_id, song_id, path.*
+        FROM {store}.{path}({", ".join(["'mine'", *extra])}) AS path
+        JOIN {store}.users ON user_key = asker
+        JOIN {store}.catalogue USING (song_key)
+    """)
+
+
+def exact_sums(reference, user, **model):
+    sums = {}
+    for heard in reference.plays[user]:
+        for song, similarity in reference.similarities(heard, **model).items():
+            sums[song] = sums.get(song, 0) + float(similarity)
+    return sums
+
+
+@pytest.mark.parametrize("model", [{}, *MODELS], ids=label)
+@pytest.mark.parametrize("path", ["method_terms", "packed_terms"])
+def test_terms_add_up_to_the_exact_sums(world_in, path, model):
+    for user in ("heavy", "u17"):
+        terms = run_alone(world_in("large"), path, [user], arguments(**model))
+        sums = terms.groupby("song_id")["similarity"].sum().to_dict()
+        assert sums == pytest.approx(exact_sums(WORLD.reference, user, **model))
+
+
+@pytest.mark.parametrize("seed", range(1, 4))
+@pytest.mark.usefixtures("small_blocks")
+def test_the_exact_sum_lies_within_the_bounds(seed, tmp_path):
+    world = skewed(seed, users=40 * seed)
+    users = [*USERS[:3], *world.reference.users[5:15]]
+    with Recommender.from_files(*world.write(tmp_path)) as music:
+        music.index(2)
+        slack = run_alone(music, "deep_heard", users).groupby("user_id")["cutoff"].sum()
+        assert slack.any()
+        bounds = {path: run_alone(music, path, users) for path in ("bounded_sums", "deep_sums")}
+        bounds["of one"] = pd.concat(run_alone(music, "bounded_sums_of_one", [u]) for u in users)
+    for path, rows in bounds.items():
+        known = {row[:2]: row[-2:] for row in tuples(rows)}
+        assert any(at_least < at_most for at_least, at_most in known.values())
+        for user in users:
+            unlisted = (0, slack.get(user, 0) if path == "deep_sums" else 0)
+            for song, exact in exact_sums(world.reference, user).items():
+                at_least, at_most = known.get((user, song), unlisted)
+                assert at_least - 1e-12 <= exact <= at_most + 1e-12, (path, user, song)
+
+
+@pytest.mark.parametrize(
+    ("state", "options", "path"),
+    [
+        ("loaded", {}, "method_terms"),
+        ("stale", {}, "method_terms"),
+        ("large", {}, "bounded_sums_of_one"),
+        ("large", {"shrink": 1}, "packed_terms"),
+        ("indexed", {}, "deep_sums"),
+        ("indexed", {"indexed": True}, "indexed_terms"),
+    ],
+)
+def test_the_path_follows_the_store_and_the_model(world_in, state, options, path):
+    assert f"the path {path}." in world_in(state).showing_sql(True).recommend("u17", **options)
+
+
+def test_a_few_very_long_histories_are_no_small_store():
+    listens = pd.DataFrame({"user": [0] * 3000 + [1], "song": [*range(3000), 0]})
+    with Recommender.from_frame(listens) as music:
+        assert "shortcut bounded_sums_of_one" in music.showing_sql().recommend(1)
