@@ -64,8 +64,8 @@ class Model:
     @classmethod
     def chosen(cls, options: Any) -> Self | None:
         """The model that these keyword options name, or None if they name none."""
-        given = {name: options.get(name) for name in declared(ModelOptions)}
-        return cls(**given) if any(value is not None for value in given.values()) else None
+        given = {k: v for k, v in options.items() if k in declared(ModelOptions) and v is not None}
+        return cls(**given) if given else None
 
     def __getattr__(self, name: str) -> Any:
         if name not in declared(ModelOptions):

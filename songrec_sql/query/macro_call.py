@@ -27,6 +27,8 @@ class MacroCall(NamedTuple):
 
 def checked_arguments(store: Store, group: type, options: Mapping[str, Any]) -> dict[str, Any]:
     """The options that are set, checked. Warns of listed names that the store lacks."""
+    if not options:
+        return {}
     values: Mapping[str, Any] = checked(group, options)
     given = {name: v for name, v in values.items() if v is not None and v is not False}
     for name, option in declared(group).items():

@@ -16,6 +16,7 @@ FORMAT_VERSION = 2
 # Past this, so few users' pair counts fit in memory together that they have little to share.
 MOST_LISTENS_TO_SHARE = 5_000_000
 CO_LISTENS_PER_SONG_TO_PACK = 0.1
+JACCARD = Model()
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class State:
 
     def model_for(self, options: Mapping[str, Any]) -> Model:
         """The model that scores a call with these options."""
-        return self.model_in(options) or self.default_model or Model()
+        return self.model_in(options) or self.default_model or JACCARD
 
     def built_for(self, model: Model) -> Built | None:
         """The index or the weights of this model, if the store has them."""

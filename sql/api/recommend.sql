@@ -1,31 +1,19 @@
-{% import "api/answers.sql" as answer with context %}
 {% import "api/arguments.sql" as option %}
-{% import "api/model.sql" as model with context %}
-{% from "scoring/parameters.sql" import any_given %}
 {% set options = ["why", "fallback"] + groups.filters + groups.scoring %}
--- The n best unheard songs for a user: one row per song, best first.
+-- The n best unheard songs for a user: one row per song, best first. A macro is copied whole for
+-- each call, so the long way stands apart.
 CREATE OR REPLACE MACRO recommend(user, {{ option.parameters(["n"] + options) }}) AS TABLE
-WITH {{ answer.one_user("user", "fallback IS NOT NULL") }},
-
-plain_answer AS (FROM {{ store }}.plain_recommendations('wanted', n::BIGINT)),
-
-answer AS (
-    {{ answer.recommendations("askers", "played", "one", may_fall_back=true) | indent }}
-),
-
-checked_answer AS (
-    FROM query_table(CASE
-        {{ option.checks(options) }}
-        {{ model.CHECKS }}
-        ELSE 'answer'
-    END)
-)
+WITH plain_answer AS (FROM {{ store }}.plain_recommendations(user, n)),
+answer AS (FROM {{ store }}.user_recommendations(user, n, {{ options | join(", ") }}))
 
 FROM query_table(CASE
-    {{ option.checks(["n"]) }}
-{% if is_small and not state.default_model %}
-    WHEN NOT {{ any_given(options) }} THEN 'plain_answer'
-{% endif %}
-    ELSE 'checked_answer'
+    -- The quickest tests that will do. Whatever fails them is checked on the long way.
+    WHEN {{ is_small and not state.default_model }}
+        AND typeof(n) = 'INTEGER' AND n::INTEGER BETWEEN {{ declared.n.low }} AND {{ declared.n.high }}
+{% for name in options %}
+        AND {{ "typeof(%s) = '\"NULL\"'" % name if declared[name].kind == "names" else name ~ " IS NULL" }}
+{% endfor %}
+        THEN 'plain_answer'
+    ELSE 'answer'
 END) AS songs
 ORDER BY songs.rank;

@@ -1,13 +1,14 @@
 {% from "method/choose.sql" import choose %}
 
-{# `plays` has asker, song_key and play_count. #}
-{% macro heard(plays, weighting) -%}
--- 1. One row per heard song: how many listeners it has, and its weight in the mean.
-SELECT asker, song_key, listeners, {{ weight(weighting) }} AS weight
-FROM {{ store }}.song_counts JOIN {{ plays }} USING (song_key)
+{# `played` has song_key. With a `weighting`, it has asker and play_count too. #}
+{% macro heard(played, weighting=none) -%}
+-- 1. One row per heard song: how many listeners it has.
+SELECT song_key, listeners{{ ", asker, %s AS weight" % weight(weighting) if weighting }}
+FROM {{ store }}.song_counts JOIN {{ played }} USING (song_key)
 {%- endmacro %}
 
-{# A seed's play count may be under 1, where the logarithm would turn against it. #}
+{# How much a heard song counts in the mean. A seed's play count may be under 1, where the
+   logarithm would turn against it. #}
 {% macro weight(weighting) -%}
 {{ choose(weighting, declared.weighting.choices, {
     "none": "1",

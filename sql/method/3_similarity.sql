@@ -30,13 +30,11 @@ CASE WHEN measure = 'rp3beta' THEN sum(listener_weight) ELSE {{ otherwise }} END
 {%- else %}{{ "sum(listener_weight)" if walks(model) else otherwise }}{% endif %}
 {%- endmacro %}
 
-{% macro terms(intersections, heard, model) -%}
+{% macro similarities(intersections, model) -%}
 {% set shared = "overlap" if walks(model) else "shared_listeners" %}
--- 3. One row per such pair, a term of the mean: how similar the two songs are.
+-- 3. One row per such pair: how similar the two songs are.
 SELECT
-    asker, heard_key, song_key, shared_listeners, weight,
+    heard_key, song_key, popularity_rank, shared_listeners,
     {{ formula(model, shared, "heard_listeners", "listeners") }} AS similarity
-FROM {{ intersections }}
-JOIN {{ store }}.song_counts USING (song_key)
-JOIN (SELECT asker, song_key AS heard_key, weight FROM {{ heard }}) USING (heard_key)
+FROM {{ intersections }} JOIN {{ store }}.song_counts USING (song_key)
 {%- endmacro %}

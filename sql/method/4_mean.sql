@@ -9,10 +9,20 @@ CASE WHEN {{ is_plain }} THEN {{ added("CASE WHEN %s THEN %s END" % (is_plain, t
 {%- else %}sum({{ term }}){% endif %}
 {%- endmacro %}
 
-{% macro sums(terms, is_plain) -%}
--- 4. One row per song: the sum of its terms.{{ " Whole numbers add up the same in any order." if is_plain is true }}
-SELECT asker, song_key, {{ added("weight * similarity", is_plain) }} AS total
-FROM {{ terms }} GROUP BY asker, song_key
+{% macro terms(similarities, heard) -%}
+-- One row per asker, heard song and song: a term of the mean, and its weight.
+SELECT asker, heard_key, song_key, shared_listeners, weight, similarity
+FROM {{ similarities }}
+JOIN (SELECT asker, song_key AS heard_key, weight FROM {{ heard }}) USING (heard_key)
+{%- endmacro %}
+
+{% macro sums(terms, is_plain, keys="asker, song_key", term="weight * similarity") -%}
+-- 4. One row per song: the sum of its terms.
+{% if is_plain is true %}
+-- They are added as whole numbers of 2^-62, which gives the same sum in any order.
+{% endif %}
+SELECT {{ keys }}, {{ added(term, is_plain) }} AS total
+FROM {{ terms }} GROUP BY {{ keys }}
 {%- endmacro %}
 
 {# The divisor of the mean. Without weighting, it is the number of heard songs. #}

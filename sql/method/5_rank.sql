@@ -10,17 +10,20 @@ CASE WHEN {{ is_plain }} THEN {{ rounded(total, true) }} ELSE {{ rounded(total, 
 {# The order of every list. popularity_rank is by listeners, then by song id. #}
 {% macro best_first(total, is_plain) %}{{ rounded(total, is_plain) }} DESC, popularity_rank{% endmacro %}
 
-{# `songs` has asker, total, popularity_rank and artist_group. #}
+{% macro rank(is_plain, within=none) -%}
+row_number() OVER ({{ "PARTITION BY %s " % within if within }}ORDER BY {{ best_first("total", is_plain) }})
+{%- endmacro %}
+
+{# `songs` has one asker's total and popularity_rank. #}
+{% macro best(songs, n, is_plain) -%}
+-- 5. The best songs. A tie goes to more listeners, then to the lower id: that is popularity_rank.
+FROM {{ songs }}
+ORDER BY {{ best_first("total", is_plain) }} LIMIT {{ n }}
+{%- endmacro %}
+
+{# `songs` has asker and artist_group too. #}
 {% macro capped(songs, max_per_artist, is_plain) -%}
 -- Only the best songs of each artist.
 FROM {{ songs }}
-QUALIFY {{ max_per_artist }} >= row_number() OVER (
-    PARTITION BY asker, artist_group ORDER BY {{ best_first("total", is_plain) }}
-)
-{%- endmacro %}
-
-{% macro ranked(songs, is_plain) -%}
--- 5. One row per song, with its rank. A tie goes to more listeners, then to the lower song id.
-SELECT *, row_number() OVER (PARTITION BY asker ORDER BY {{ best_first("total", is_plain) }}) AS rank
-FROM {{ songs }}
+QUALIFY {{ max_per_artist }} >= {{ rank(is_plain, "asker, artist_group") }}
 {%- endmacro %}

@@ -1,11 +1,12 @@
 {% from "names/spellings.sql" import as_list %}
 
+{% macro stranger(user) %}error(concat('Unknown user: "', {{ user }}, '" has no listens in the data.')){% endmacro %}
+
 {# A stranger is an error, unless `may_be_unknown`: then their key is NULL. #}
 {% macro user_key(user, may_be_unknown=false) -%}
-{% set refusal %}error(concat('Unknown user: "', {{ user }}, '" has no listens in the data.')){% endset %}
 SELECT coalesce(
     min(user_key),
-    {{ "CASE WHEN NOT (%s) THEN %s END" % (may_be_unknown, refusal) if may_be_unknown else refusal }}
+    {{ "CASE WHEN NOT (%s) THEN %s END" % (may_be_unknown, stranger(user)) if may_be_unknown else stranger(user) }}
 ) AS user_key
 FROM {{ store }}.users WHERE user_id = {{ user }}
 {%- endmacro %}

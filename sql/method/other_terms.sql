@@ -1,4 +1,4 @@
-{# Terms that are not counted when the question is asked. They have the columns of step 3. #}
+{# Terms that are not counted when the question is asked. They have the columns of step 4's terms. #}
 
 {% macro listed(heard, table, depth=none) -%}
 SELECT asker, song_key AS heard_key, other_key AS song_key, shared_listeners, weight, similarity

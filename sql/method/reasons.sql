@@ -1,7 +1,7 @@
 {% from "method/4_mean.sql" import total_weights %}
 {% from "method/5_rank.sql" import rounded %}
 
-{# `terms` are those of step 3, for the few songs to explain. #}
+{# `terms` are those of step 4, for the few songs to explain. #}
 {% macro shares(terms, heard) -%}
 -- One row per song and heard song: the part of the song's score that is due to it.
 SELECT

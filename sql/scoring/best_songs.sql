@@ -1,4 +1,4 @@
-{% from "method/5_rank.sql" import capped, ranked, rounded %}
+{% from "method/5_rank.sql" import capped, rank, rounded %}
 -- One row per asker and song among their first n, from songs whose `total` is exact.
 CREATE OR REPLACE MACRO {{ store }}.best_songs(songs, n, max_per_artist, is_plain) AS TABLE
 WITH capped_songs AS (
@@ -7,6 +7,7 @@ WITH capped_songs AS (
 
 SELECT * REPLACE ({{ rounded("total", "is_plain") }} AS total)
 FROM (
-    {{ ranked("query_table(CASE WHEN max_per_artist IS NULL THEN songs ELSE 'capped_songs' END)", "is_plain") | indent }}
+    SELECT *, {{ rank("is_plain", "asker") }} AS rank
+    FROM query_table(CASE WHEN max_per_artist IS NULL THEN songs ELSE 'capped_songs' END)
 )
 WHERE rank <= n;

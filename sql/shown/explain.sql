@@ -1,14 +1,14 @@
-{% import "method/chain.sql" as chain with context %}
+{% import "shown/steps.sql" as steps with context %}
 {% import "method/reasons.sql" as reasons with context %}
-WITH {{ chain.of_seeds(seeds | literal, amounts | literal) if seeds else chain.of_user(user | literal) }},
+WITH {{ steps.of_seeds(seeds | literal, amounts | literal) if seeds else steps.of_user(user | literal) }},
 
-{{ chain.terms("played", model, indexed) }},
+{{ steps.terms("played", model, indexed) }},
 
 song AS (FROM {{ store }}.song_counts JOIN {{ store }}.find_songs({{ song | literal }}, false) USING (song_key)),
 
-{% call chain.step("shares") %}{{ reasons.shares("(FROM terms SEMI JOIN song USING (song_key))", "heard") }}{% endcall %},
+{% call steps.step("shares") %}{{ reasons.shares("(FROM terms SEMI JOIN song USING (song_key))", "heard") }}{% endcall %},
 
-{% call chain.step("explanation") %}{{ reasons.explanation("shares", "heard", "song", unlisted) }}{% endcall +%}
+{% call steps.step("explanation") %}{{ reasons.explanation("shares", "heard", "song", unlisted) }}{% endcall +%}
 
 SELECT *{{ ", %s AS model" % label | literal if label }}
 FROM explanation

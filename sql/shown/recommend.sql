@@ -1,20 +1,30 @@
-{% import "method/chain.sql" as chain with context %}
+{% import "shown/steps.sql" as steps with context %}
 {% import "method/reasons.sql" as reasons with context %}
-WITH {{ chain.of_seeds(seeds | literal, amounts | literal) if seeds else chain.of_user(user | literal, "true" if fallback) }},
+{% from "method/5_rank.sql" import rounded %}
+{% from "method/chain.sql" import chain with context %}
+{% set asker = steps.of_seeds(seeds | literal, amounts | literal) if seeds else steps.of_user(user | literal, "true" if fallback) %}
+-- Users and songs go by keys, which are quicker than ids. The catalogue has the songs' names.
+{% if is_plain and not (filters or why or fallback or indexed) %}
+WITH {{ asker }},
 
-{{ chain.terms("played", model, indexed) }},
+{{ chain("played", (user | literal) ~ "::VARCHAR" if seeds else user | literal, n) }}
+{% else %}
+WITH {{ asker }},
 
-{{ chain.ranking("terms", "heard", n, is_plain, filters) }}{{ "," if why }}
+{{ steps.terms("played", model, indexed) }},
+
+{{ steps.ranking("terms", "heard", n, is_plain, filters) }}{{ "," if why }}
 
 {% if why %}
-{% call chain.step("shares") %}{{ reasons.shares("(FROM terms SEMI JOIN ranked USING (song_key))", "heard") }}{% endcall %},
+{% call steps.step("shares") %}{{ reasons.shares("(FROM terms SEMI JOIN ranked USING (song_key))", "heard") }}{% endcall %},
 
-{% call chain.step("strongest") %}{{ reasons.strongest("shares") }}{% endcall +%}
+{% call steps.step("strongest") %}{{ reasons.strongest("shares") }}{% endcall +%}
 
 {% endif %}
 -- The score is the mean: the sum, divided by {{ "the number of" if model.weighting == "none" else "the weights of the" }} heard songs.
 SELECT
-    {{ chain.columns(user | literal, "heard", is_plain) }}
+    {{ user | literal }}::VARCHAR AS user_id, rank, song_id, title, artist,
+    coalesce({{ rounded("total", is_plain) }} / (SELECT sum(weight) FROM heard), 0) AS score
 {% if why %}
     , {{ reasons.WHY | indent }} AS why
 {% endif %}
@@ -31,5 +41,6 @@ FROM {{ store }}.catalogue
 JOIN ranked USING (song_key)
 {% if why %}
 LEFT JOIN strongest USING (song_key)
+{% endif %}
 {% endif %}
 ORDER BY rank;

@@ -1,10 +1,10 @@
-{% import "method/chain.sql" as chain with context %}
+{% import "shown/steps.sql" as steps with context %}
 {% from "method/5_rank.sql" import rounded %}
-WITH {{ chain.of_seeds([song] | literal, "NULL") }},
+WITH {{ steps.of_seeds([song] | literal, "NULL") }},
 
-{{ chain.terms("played", model, indexed) }},
+{{ steps.terms("played", model, indexed) }},
 
-{{ chain.ranking("terms", "heard", n, is_plain, filters, fills=false) }}
+{{ steps.ranking("terms", "heard", n, is_plain, filters, fills=false) }}
 
 SELECT
     rank, song_id, title, artist, coalesce(shared_listeners, {{ unlisted }}) AS shared_listeners,

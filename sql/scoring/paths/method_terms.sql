@@ -1,5 +1,6 @@
 {% from "method/2_intersections.sql" import intersections with context %}
-{% from "method/3_similarity.sql" import terms with context %}
+{% from "method/3_similarity.sql" import similarities with context %}
+{% from "method/4_mean.sql" import terms %}
 {% from "scoring/parameters.sql" import BY_NAME, MODEL %}
 -- The method itself, with no shortcut. A song that several askers have heard is counted once.
 CREATE OR REPLACE MACRO {{ store }}.method_terms(heard, {{ MODEL }}) AS TABLE
@@ -11,6 +12,10 @@ WITH distinct_songs AS (
 
 intersections AS (
     {{ intersections("distinct_songs", BY_NAME) | indent }}
+),
+
+similarities AS (
+    {{ similarities("intersections", BY_NAME) | indent }}
 )
 
-{{ terms("intersections", "query_table(heard)", BY_NAME) }};
+{{ terms("similarities", "query_table(heard)") }};

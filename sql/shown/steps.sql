@@ -1,4 +1,4 @@
-{# The steps in a row, for one asker and with the options' values known. #}
+{# The steps of method/ in a row, for one asker and with the options' values known. #}
 {% import "method/1_listeners.sql" as step_1 with context %}
 {% import "method/2_intersections.sql" as step_2 with context %}
 {% import "method/3_similarity.sql" as step_3 with context %}
@@ -17,8 +17,7 @@
 {% macro of_user(user, may_be_unknown=false) -%}
 {% call step("asked") %}{{ askers.user_key(user, may_be_unknown) }}{% endcall %},
 
-{% call step("played") %}-- The asker is whoever the list is for. Users and songs go by keys, which are quicker than ids.
-{{ askers.user_plays("asked", "user_key AS asker") }}{% endcall %}
+{% call step("played") %}{{ askers.user_plays("asked", "0 AS asker") }}{% endcall %}
 {%- endmacro %}
 
 {% macro of_seeds(songs, amounts) -%}
@@ -40,9 +39,11 @@ played AS (SELECT 0 AS asker, * FROM seeds)
 {% if is_ease or not indexed %}
 {% call step("intersections") %}{{ step_2.intersections(counted, counted_by) }}{% endcall %},
 
+{% call step("similarities") %}{{ step_3.similarities("intersections", counted_by) }}{% endcall %},
+
 {% endif %}
 {% call step("terms") %}
-{{ other.indexed("heard") if indexed and not is_ease else step_3.terms("intersections", counted, counted_by) }}
+{{ other.indexed("heard") if indexed and not is_ease else step_4.terms("similarities", counted) }}
 {% if is_ease %}
 UNION ALL
 {{ other.learned("heard") }}
@@ -59,13 +60,10 @@ UNION ALL (
 {% macro ranking(terms, heard, n, is_plain, filters={}, fills=true) -%}
 {% if fills %}
 {% call step("filled") %}
--- The most-listened songs join in with 0, so that the list is always full.
+-- Every song joins in with 0, so that the list is always full.
 SELECT asker, song_key, weight, similarity FROM {{ terms }}
 UNION ALL
-SELECT (SELECT min(asker) FROM {{ heard }}), song_key, 1, 0 FROM {{ store }}.song_counts
-{% if is_plain and not filters %}
-WHERE popularity_rank <= {{ n }} + (SELECT count(*) FROM {{ heard }})
-{% endif %}
+SELECT 0, song_key, 1, 0 FROM {{ store }}.song_counts
 {% endcall %},
 
 {% endif %}
@@ -89,15 +87,7 @@ ANTI JOIN ({{ filter.HIDDEN_SONGS[name].format(heard=heard) | indent }}) USING (
 {% call step("capped") %}{{ step_5.capped("candidates", filters.max_per_artist, is_plain) }}{% endcall %},
 
 {% endif %}
-{% call step("ranked") %}
-{{ step_5.ranked("(FROM %s ORDER BY %s LIMIT %s)" % (
-    "capped" if "max_per_artist" in filters else "candidates", step_5.best_first("total", is_plain), n
-), is_plain) }}
-{% endcall %}
-{%- endmacro %}
+{% call step("best") %}{{ step_5.best("capped" if "max_per_artist" in filters else "candidates", n, is_plain) }}{% endcall %},
 
-{# The columns of a recommendation, from the relations `ranked` and `heard`. #}
-{% macro columns(user, heard, is_plain) -%}
-    {{ user }}::VARCHAR AS user_id, rank, song_id, title, artist,
-    coalesce({{ step_5.rounded("total", is_plain) }} / (SELECT sum(weight) FROM {{ heard }}), 0) AS score
+ranked AS (SELECT *, {{ step_5.rank(is_plain) }} AS rank FROM best)
 {%- endmacro %}
