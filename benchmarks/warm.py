@@ -69,15 +69,17 @@ PLAIN_QUERY = """
         GROUP BY ALL
     ),
     best AS (
-        SELECT b.song_key, sum(shared / (a.listeners + b.listeners - shared)) AS total, b.popularity_rank
+        SELECT b.song_key, b.popularity_rank,
+            sum(shared / (a.listeners + b.listeners - shared)) AS total
         FROM pairs
         JOIN {store}.song_counts AS a ON a.song_key = heard_key
         JOIN {store}.song_counts AS b ON b.song_key = pairs.song_key
         WHERE pairs.song_key NOT IN (FROM heard)
-        GROUP BY ALL ORDER BY round(total, 12) DESC, 3 LIMIT 10
+        GROUP BY ALL ORDER BY round(total, 12) DESC, 2 LIMIT 10
     )
     SELECT song_id, title, artist, total / (SELECT count(*) FROM heard) AS score
-    FROM best JOIN {store}.catalogue USING (song_key) ORDER BY round(total, 12) DESC, popularity_rank
+    FROM best JOIN {store}.catalogue USING (song_key)
+    ORDER BY round(total, 12) DESC, popularity_rank
 """
 
 
@@ -109,7 +111,9 @@ def _timed_in_shell(store, statements):
         input=f".timer on\n{queries}", capture_output=True, text=True, check=True,
     )  # fmt: skip
     seconds = re.findall(r"real ([\d.]+)", printed.stdout + printed.stderr)
-    return Times([float(each) for each in seconds[1:]])
+    # The shell counts whole milliseconds, so each time is the mean of a few.
+    times = np.array(seconds[1:], float)
+    return Times([run.mean() for run in np.array_split(times, max(1, len(times) // 5))])
 
 
 def heaviest(data):

@@ -41,6 +41,7 @@ def store_in(tmp_path_factory):
     """
 
     @cache
+    @sizes.patched(sizes.USUAL)
     def build(state):
         folder = tmp_path_factory.mktemp(state)
         if state == "loaded":

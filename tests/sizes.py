@@ -1,6 +1,7 @@
 """Shrinks the product's block sizes, so that tiny data takes the paths that large data does."""
 
 from contextlib import contextmanager
+from pkgutil import resolve_name
 
 import pytest
 
@@ -20,13 +21,18 @@ SMALL = {
 # Rows so wide that only this many fit in the memory limit.
 ROWS_IN_MEMORY = {"BYTES_TO_GATHER": 400, "BYTES_TO_MERGE": 60, "BYTES_TO_SORT": 200}
 MEMORY_LIMIT = "1GiB"
+SMALL |= {f"store.loading.{name}": 2**30 // rows for name, rows in ROWS_IN_MEMORY.items()}
+USUAL = {name: resolve_name(f"songrec_sql.{name}") for name in SMALL}
 
 
 @contextmanager
-def small_blocks():
-    """Deep lists, several tiers and many blocks. With MEMORY_LIMIT, buckets and slices too."""
-    wide = {f"store.loading.{name}": 2**30 // rows for name, rows in ROWS_IN_MEMORY.items()}
+def patched(sizes):
     with pytest.MonkeyPatch.context() as patch:
-        for name, value in (SMALL | wide).items():
+        for name, value in sizes.items():
             patch.setattr(f"songrec_sql.{name}", value)
         yield
+
+
+def small_blocks():
+    """Shortcuts, deep lists and many blocks. With MEMORY_LIMIT, buckets and slices too."""
+    return patched(SMALL)

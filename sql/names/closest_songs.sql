@@ -1,4 +1,4 @@
-{% from "names/spellings.sql" import bare_title, lead_artist with context %}
+{% from "names/spellings.sql" import LOOSE, spellings with context %}
 -- The one rule by which names match songs: one row per name and song that fits it most closely.
 -- `names` has name, and artist and title where those are known apart. From closest to loosest, a
 -- name is an id, an artist and a title, a title, and then those two without editions and guests.
@@ -8,7 +8,7 @@ WITH by_id AS MATERIALIZED (
 ),
 
 -- One row per other name and way to read it: as a title, or split at each of its dashes.
-readings AS MATERIALIZED (
+splits AS (
     SELECT
         name,
         len(parts) = 1 AS is_undivided,
@@ -21,42 +21,41 @@ readings AS MATERIALIZED (
     )
 ),
 
+readings AS MATERIALIZED (
+    SELECT name, is_undivided, spellings[1] AS wanted_artist, spellings[2] AS title_key, {{ LOOSE }}
+    FROM (SELECT *, {{ spellings("read_artist", "read_title") | indent }} AS spellings FROM splits)
+),
+
 -- Without a title the key is the folded id, and ids match only as written.
 titled_songs AS NOT MATERIALIZED (FROM {{ store }}.catalogue WHERE title IS NOT NULL),
 
 as_written AS MATERIALIZED (
     SELECT name, song_key, CASE WHEN wanted_artist IS NULL THEN 2 ELSE 1 END AS looseness
     FROM titled_songs
-    JOIN (
-        SELECT
-            name,
-            {{ store }}.fold(read_artist) AS wanted_artist,
-            {{ store }}.fold(read_title) AS title_key
-        FROM readings
-    ) USING (title_key)
+    JOIN readings USING (title_key)
     WHERE wanted_artist IS NULL OR wanted_artist = artist_key
 ),
 
-bare_readings AS MATERIALIZED (
-    SELECT
-        name,
-        {{ lead_artist("read_artist") | indent(8) }} AS wanted_artist,
-        {{ bare_title("read_title") | indent(8) }} AS wanted_title
+loose_readings AS MATERIALIZED (
     FROM readings
     ANTI JOIN as_written USING (name)
     -- As a whole, "Queen - Live Forever" would be an edition of a song called "Queen".
-    WHERE read_artist IS NOT NULL OR is_undivided
+    WHERE wanted_artist IS NOT NULL OR is_undivided
+),
+
+likely_songs AS MATERIALIZED (
+    SELECT song_key, {{ spellings("artist", "title") | indent }} AS spellings
+    FROM titled_songs
+    -- A cheap test first: a bare title starts as the whole one does.
+    SEMI JOIN loose_readings
+        ON split_part(titled_songs.title_key, ' ', 1) = split_part(bare_title, ' ', 1)
 ),
 
 loosely AS (
     SELECT name, song_key, CASE WHEN wanted_artist IS NULL THEN 4 ELSE 3 END AS looseness
-    FROM (
-        -- A cheap test first: a bare title starts as the whole one does.
-        FROM titled_songs
-        SEMI JOIN bare_readings ON split_part(title_key, ' ', 1) = split_part(wanted_title, ' ', 1)
-    )
-    JOIN bare_readings ON wanted_title = {{ bare_title("title") | indent }}
-    WHERE wanted_artist IS NULL OR wanted_artist = {{ lead_artist("artist") | indent }}
+    FROM (SELECT song_key, {{ LOOSE }} FROM likely_songs) AS song
+    JOIN loose_readings AS reading USING (bare_title)
+    WHERE wanted_artist IS NULL OR reading.lead_artist = song.lead_artist
 )
 
 SELECT name, song_key, false AS is_title_alone FROM by_id

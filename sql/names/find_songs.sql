@@ -16,7 +16,7 @@ meanings AS MATERIALIZED (
 ),
 
 unknown AS MATERIALIZED (
-    SELECT name, {{ store }}.fold(name) AS folded
+    SELECT name, replace(lower(strip_accents(name)), ' - ', ' ') AS folded
     FROM meanings
     WHERE songs = 0 AND NOT skip_unknown
     ORDER BY name

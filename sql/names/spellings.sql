@@ -3,19 +3,18 @@
 CASE WHEN typeof({{ given }}) LIKE '%]' THEN {{ given }}::VARCHAR[] ELSE [{{ given }}::VARCHAR] END
 {%- endmacro %}
 
-{# A folded title without an ending such as "(Album Version)" or " - 2009 Remaster". #}
-{% macro bare_title(title) -%}
-{{ store }}.fold(regexp_replace(
+{# A list of four folded names: the artist, the title, the artist without guests, and the title
+   without an ending such as "(Album Version)" or " - 2009 Remaster". Each `fold` in a query takes
+   milliseconds to plan, so one serves all four. #}
+{% macro spellings(artist, title) -%}
+list_transform([
+    {{ artist }},
     {{ title }},
-    '(?i)\s([(\[]|-\s)[^-(\[]*\b(remaster(ed)?|feat|featuring|ft|version|edit|live|mono|stereo|explicit|lp)\b.*$',
-    ''
-))
+    regexp_replace({{ artist }}, '(?i)(\s(/|feat\.?|featuring|ft\.)\s|;).*$', ''),
+    regexp_replace({{ title }}, '(?i)\s([(\[]|-\s)[^-(\[]*\b'
+        || '(remaster(ed)?|feat|featuring|ft|version|edit|live|mono|stereo|explicit|lp)\b.*$', '')
+], lambda spelling: {{ store }}.fold(spelling))
 {%- endmacro %}
 
-{# A folded artist without guests, "the" or "and". #}
-{% macro lead_artist(artist) -%}
-regexp_replace(
-    {{ store }}.fold(regexp_replace({{ artist }}, '(?i)(\s(/|feat\.?|featuring|ft\.)\s|;).*$', '')),
-    '\b(the|and) ', '', 'g'
-)
-{%- endmacro %}
+{# From those four, the two that match loosely. #}
+{% set LOOSE = "regexp_replace(spellings[3], '\\b(the|and) ', '', 'g') AS lead_artist, spellings[4] AS bare_title" %}

@@ -47,10 +47,9 @@ depths AS (
     GROUP BY asker, slack
 )
 
-SELECT candidates.*
+-- Not a join, for which the planner might hash the candidates, all under one key.
 FROM candidates
-JOIN cuts USING (asker)
-WHERE cut IS NULL OR at_most >= cut
+WHERE (at_most < (SELECT cut FROM cuts WHERE cuts.asker = candidates.asker)) IS NOT TRUE
 UNION ALL BY NAME
 SELECT asker, song_key, listeners, popularity_rank, artist_group, 0 AS at_least, slack AS at_most
 FROM allowed

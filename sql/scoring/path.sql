@@ -20,7 +20,8 @@ CREATE OR REPLACE MACRO {{ store }}.path(question, depth, {{ MODEL }}) AS CASE
 {% endif %}
 {% endif %}
 {% if state.is_large %}
-    WHEN question <> 'many' THEN 'packed_terms'
+    WHEN question = 'one' THEN 'packed_terms'
+    WHEN question = 'similar' THEN 'one_song_terms'
 {% endif %}
     ELSE 'method_terms'
 END;

@@ -4,6 +4,7 @@
 CREATE OR REPLACE MACRO {{ store }}.terms(heard, path, {{ MODEL }}) AS TABLE
 WITH method_terms AS (FROM {{ store }}.method_terms(heard, {{ MODEL }})),
 packed_terms AS (FROM {{ store }}.packed_terms(heard, {{ MODEL }})),
+one_song_terms AS (FROM {{ store }}.one_song_terms(heard, {{ MODEL }})),
 indexed_terms AS (FROM {{ store }}.indexed_terms(heard)),
 learned_terms AS (FROM {{ store }}.learned_terms(heard)),
 measured_terms AS (FROM query_table(path)),

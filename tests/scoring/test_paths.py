@@ -54,6 +54,13 @@ def test_terms_add_up_to_the_exact_sums(world_in, path, model):
         assert sums == pytest.approx(exact_sums(WORLD.reference, user, **model))
 
 
+@pytest.mark.parametrize("model", [{}, MODELS[-1]], ids=label)
+def test_one_songs_terms_are_its_similarities(world_in, model):
+    terms = run_alone(world_in("large"), "one_song_terms", ["fan"], arguments(**model))
+    found = terms.set_index("song_id")["similarity"].to_dict()
+    assert found == pytest.approx(exact_sums(WORLD.reference, "fan", **model))
+
+
 @pytest.mark.parametrize("seed", range(1, 4))
 @pytest.mark.usefixtures("small_blocks")
 def test_the_exact_sum_lies_within_the_bounds(seed, tmp_path):

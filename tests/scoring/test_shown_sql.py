@@ -3,6 +3,7 @@
 import pytest
 
 from songrec_sql import Recommender
+from tests import sizes
 from tests.interfaces import ask, assert_rows, plain_shell, records, shell_rows, songrec
 from tests.store.test_formats import unpacked
 from tests.worlds import FILTERS, HIT, MIDDLING, MODELS, WORLD
@@ -39,11 +40,11 @@ def assert_shown_as_answered(store, questions, full=False):
 @pytest.mark.parametrize(
     ("state", "full"), [("loaded", False), ("indexed", False), ("indexed", True)]
 )
-@pytest.mark.usefixtures("small_blocks")
 def test_the_shown_sql_gives_the_answer(store_in, state, full):
     indexed = [ask("recommend", "u17", indexed=True, why=True), ask("similar", HIT, indexed=True)]
     questions = QUESTIONS[:: 1 + 2 * full] + indexed * (state == "indexed")
-    assert_shown_as_answered(store_in(state), questions, full)
+    with sizes.patched(sizes.SMALL if state == "indexed" else {}):
+        assert_shown_as_answered(store_in(state), questions, full)
 
 
 @pytest.mark.parametrize("full", [False, True])

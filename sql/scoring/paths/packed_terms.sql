@@ -63,7 +63,7 @@ FROM (
     SELECT *, ((counters >> shift) & mask)::BIGINT AS shared
     FROM word_sums
     JOIN {{ store }}.song_counts ON song_key = summed_key::INTEGER
-    -- Every song has a listener. Asking keeps this join, which multiplies rows, the last one.
-    JOIN lanes ON lanes.word = CASE WHEN listeners > 0 THEN word_sums.word END
+    -- The shift gives 0. Needing it keeps this join, which multiplies rows, the last one.
+    JOIN lanes ON lanes.word = word_sums.word + (listeners >> 31)
 )
 WHERE shared > 0;
