@@ -140,6 +140,8 @@ def translate(error: duckdb.Error) -> errors.SongrecError:
     for opening, kind in ERROR_OPENINGS.items():
         if message.startswith(opening):
             return kind(message.split("\n\nLINE ")[0])
+    if "flattening correlated subquery" in message:
+        return errors.QueryError(f"{message}. To pass a column to a macro, upgrade to DuckDB 2.0.")
     notes = getattr(error, "__notes__", [])
     if isinstance(error, duckdb.OutOfMemoryException):
         advice = "Raise --memory-limit: each thread needs some 100MB, and large data more."

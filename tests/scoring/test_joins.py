@@ -2,9 +2,10 @@
 
 import re
 
+import duckdb
 import pytest
 
-from songrec_sql import Recommender
+from songrec_sql import QueryError, Recommender
 from songrec_sql.options.asking import RecommendOptions
 from songrec_sql.options.kinds import declared
 from songrec_sql.store.macros import PUBLIC_MACROS
@@ -12,6 +13,7 @@ from tests.interfaces import SHELL, assert_holds, assert_rows, records, run, she
 from tests.worlds import FILTERS, HIT, MIDDLING, WORLD
 
 REFERENCE = WORLD.reference
+IS_OLD_DUCKDB = duckdb.__version__.startswith("1.")
 EVERY_FILTER = ", ".join(f"{k} := {v}" for f in FILTERS[1:3] + FILTERS[4:] for k, v in f.items())
 CALLS = [
     "recommend('u17', n := 5)",
@@ -73,6 +75,13 @@ def test_macros_join_each_other(world_in):
     assert len(world_in("loaded").sql(joined)) == 10
 
 
+@pytest.mark.skipif(not IS_OLD_DUCKDB, reason="DuckDB 2.0 takes a column")
+def test_the_older_duckdb_refuses_a_column_as_an_argument(by_hand):
+    with pytest.raises(QueryError, match="pass a column to a macro, upgrade"):
+        by_hand.sql("FROM popular(n := 20) p, similar_songs(p.song_id, n := 5)")
+
+
+@pytest.mark.skipif(IS_OLD_DUCKDB, reason="DuckDB 1.5 refuses a column")
 @pytest.mark.parametrize("state", ["loaded", "large", "indexed"])
 @pytest.mark.parametrize("argument", ["p.{}", "{}"])
 def test_a_callers_column_can_be_the_song_or_the_user(world_in, state, argument):
