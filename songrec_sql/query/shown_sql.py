@@ -24,6 +24,13 @@ METHODS = {
 
 def shown_sql(store: Store, call: MacroCall, *, full: bool) -> str:
     """The method with the call's values filled in or, in `full`, the macros that would run."""
+    script = _script(store, call, full)
+    if store.state.lasting:
+        return script
+    return f"-- These tables are in memory. For SQL that a shell can run, load a store.\n{script}"
+
+
+def _script(store: Store, call: MacroCall, full: bool) -> str:
     if call.macro not in METHODS:
         return _with_macros(store, call, None)
     given, model = call.arguments, store.state.model_for(call.arguments)
@@ -90,5 +97,5 @@ def _with_macros(store: Store, call: MacroCall, path: str | None) -> str:
         pending += callees
     script = "\n\n".join(sql.strip() for name, sql in definitions.items() if name in needed)
     script = private_call.sub(r"\1(", script).replace("REPLACE MACRO", "REPLACE TEMP MACRO")
-    chosen = f"-- This question takes the path {path}.\n\n" if path else ""
+    chosen = f"-- This question is scored by the macro {path}.\n\n" if path else ""
     return f"{chosen}{script}\n\n{call.sql()};"

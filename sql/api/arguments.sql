@@ -36,11 +36,14 @@ error({{ ("Bad option: " ~ message) | literal }}{{ " || coalesce(%s::VARCHAR, 'N
 {% set seeds = "CASE WHEN typeof(%s) LIKE '%%]' THEN len(%s::VARCHAR[]) ELSE 1 END" % (songs, songs) %}
     WHEN {{ songs }} IS NULL OR {{ seeds }} = 0 THEN {{ refuse("give at least one song.") }}
     WHEN weights IS NOT NULL AND (play_counts IS NOT NULL OR weighting IS NOT NULL)
-        THEN {{ refuse("weights take the place of play_counts and weighting. Give only those.") }}
+        THEN {{ refuse("weights cannot be given together with play_counts or weighting.") }}
 {% for name in ("play_counts", "weights") %}
 {% set wrong = "list_filter(%s::VARCHAR[], lambda amount: (%s) IS NOT TRUE)" % (name, is_allowed("amount", seed_amount)) %}
-    WHEN typeof({{ name }}) <> '"NULL"' AND len({{ name }}::VARCHAR[]) IS DISTINCT FROM {{ seeds }}
-        THEN {{ refuse(name ~ " must have one number for each song.") }}
+    WHEN CASE
+        WHEN typeof({{ name }}) LIKE '%]' THEN len({{ name }}::VARCHAR[]) IS DISTINCT FROM {{ seeds }}
+        ELSE {{ name }} IS NOT NULL
+    END
+        THEN {{ refuse(name ~ " must be a list with one number for each song.") }}
     WHEN len({{ wrong }}) > 0
         THEN {{ refuse("Each of %s must be %s, not " % (name, seed_amount.wanted), wrong ~ "[1]") }}
 {% endfor %}

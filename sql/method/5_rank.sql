@@ -17,6 +17,7 @@ row_number() OVER ({{ "PARTITION BY %s " % within if within }}ORDER BY {{ best_f
 {# `songs` has one asker's total and popularity_rank. #}
 {% macro best(songs, n, is_plain) -%}
 -- 5. The best songs. A tie goes to more listeners, then to the lower id: that is popularity_rank.
+-- Sums are compared rounded, since equal ones can differ in their last bits.
 FROM {{ songs }}
 ORDER BY {{ best_first("total", is_plain) }} LIMIT {{ n }}
 {%- endmacro %}

@@ -1,6 +1,8 @@
 {# A list of text from a list, or from one value. #}
 {% macro as_list(given) -%}
+{% if given.startswith("['") %}{{ given }}{% else -%}
 CASE WHEN typeof({{ given }}) LIKE '%]' THEN {{ given }}::VARCHAR[] ELSE [{{ given }}::VARCHAR] END
+{%- endif %}
 {%- endmacro %}
 
 {# A list of four folded names: the artist, the title, the artist without guests, and the title

@@ -81,7 +81,7 @@ def test_sql_gives_pythons_error(by_hand, options):
     assert messages[0] == messages[1]
 
 
-@pytest.mark.parametrize("counts", ["[1, -5]", "[1]", "[1, 2, 3]", "[1, NULL]", "NULL::INT[]"])
+@pytest.mark.parametrize("counts", ["[1, -5]", "[1]", "[1, 2, 3]", "[1, NULL]", "NULL::INT[]", "2"])
 def test_sql_refuses_wrong_play_counts(by_hand, counts):
     with pytest.raises(OptionError, match="play_counts"):
         by_hand.sql(f"FROM recommend_from(['a', 'b'], play_counts := {counts})")

@@ -94,7 +94,7 @@ def test_the_exact_sum_lies_within_the_bounds(seed, tmp_path):
     ],
 )
 def test_the_path_follows_the_store_and_the_model(world_in, state, options, path):
-    assert f"the path {path}." in world_in(state).showing_sql(True).recommend("u17", **options)
+    assert f"the macro {path}." in world_in(state).showing_sql(True).recommend("u17", **options)
 
 
 def test_a_few_very_long_histories_are_no_small_store():
