@@ -13,9 +13,9 @@ from benchmarks.measure import HEADER, hardware
 JOBS = {
     job.__name__: job
     for job in (
-        cold.reading, cold.startup, warm.loaded, warm.names, bulk.neighbours, warm.indexed,
-        warm.heaviest, bulk.exact_batch, models.measures, bulk.evaluation, cold.growth,
-        models.learning, models.tuning, warm.plain,
+        cold.reading, cold.other_files, cold.adding, cold.startup, warm.loaded, warm.names,
+        bulk.neighbours, warm.indexed, warm.heaviest, bulk.exact_batch, models.measures,
+        bulk.evaluation, cold.growth, models.learning, models.tuning, warm.plain,
     )
 }  # fmt: skip
 LONG_JOBS = ("evaluation", "growth", "learning", "tuning", "plain")

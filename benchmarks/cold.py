@@ -8,42 +8,57 @@ import duckdb
 import numpy as np
 import pandas as pd
 
-from benchmarks import peers
-from benchmarks.data import generate, open_store
+from benchmarks.data import REWRITES, generate, open_store
 from benchmarks.measure import Times, check_agree, note, report
 
 
 def reading(data):
     """Raw files to the first answer, and to a store."""
-    median_user = np.argsort(data.history_sizes)[len(data.history_sizes) // 2]
-    user = data.matrix.user_ids[median_user]
-    store = data.folder / "timed.duckdb"
-    direct, load = Times(), Times()
-    theirs = {name: Times() for name in peers.READERS}
-    for _ in range(data.repeats):
-        rows = direct.songrec(
-            "recommend", "--triplets", data.triplets, "--user", user, "--format", "json"
-        )
-        for name, times in theirs.items():
-            if not times.seconds or name == _fastest(theirs):
-                expected = times.process("-m", "benchmarks.peers", name, data.triplets, user)
-                ours = [(row["song_id"], row["score"]) for row in json.loads(rows)]
-                check_agree(ours, json.loads(expected))
-    for name, times in theirs.items():
-        report("Raw file to first answer", direct, name, times, 0.5)
-    name, build = _fastest(theirs), Times()
-    for _ in range(data.repeats):
-        load.songrec("load", data.triplets, "--db", store, "--replace")
-        build.process("-m", "benchmarks.peers", name, data.triplets)
-    report("`load`", load, name, build, 1)
+    direct, load = _read(data, data.triplets, "")
+    if data.metadata:
+        named, store = ("--metadata", data.metadata), data.folder / "timed.duckdb"
+        answer, loading = Times(), Times()
+        for _ in range(data.repeats):
+            answer.songrec("recommend", "--triplets", data.triplets, *named, "--user", _user(data))
+            loading.songrec("load", data.triplets, *named, "--db", store, "--replace")
+        report("First answer, with metadata", answer, "ours without", direct, 1.1)
+        report("`load`, with metadata", loading, "ours without", load, 1.2)
+        store.unlink()
+
+
+def other_files(data):
+    """The same rows in no order, and as a log with a time for each play."""
+    for name in REWRITES:
+        _read(data, data.rewritten(name), f", {name}")
+
+
+def adding(data):
+    """Adding to a large store."""
+    load, store = Times(), data.folder / "timed.duckdb"
+    load.songrec("load", data.triplets, "--db", store, "--replace")
     store.unlink()
-    share = data.store.stat().st_size / data.triplets.stat().st_size
-    note(f"The store, with its metadata, is {share:.0%} of the size of the listens.")
     _adding(data, load)
 
 
-def _fastest(times):
-    return min(times, key=lambda name: times[name].median if times[name].seconds else np.inf)
+def _user(data):
+    return data.matrix.user_ids[np.argsort(data.history_sizes)[len(data.history_sizes) // 2]]
+
+
+def _read(data, file, remark):
+    user, store, peer = _user(data), data.folder / "timed.duckdb", "Polars + SciPy"
+    direct, load, answer, build = Times(), Times(), Times(), Times()
+    for _ in range(data.repeats):
+        rows = direct.songrec("recommend", "--triplets", file, "--user", user, "--format", "json")
+        expected = answer.process("-m", "benchmarks.peers", file, user)
+        check_agree([(r["song_id"], r["score"]) for r in json.loads(rows)], json.loads(expected))
+        store.unlink(missing_ok=True)
+        load.songrec("load", file, "--db", store)
+        build.process("-m", "benchmarks.peers", file)
+    report(f"Raw file to first answer{remark}", direct, peer, answer, 0.75)
+    report(f"`load`{remark}", load, peer, build, 1)
+    note(f"The store is {store.stat().st_size / file.stat().st_size:.0%} of the file's size.")
+    store.unlink()
+    return direct, load
 
 
 def _adding(data, load):

@@ -5,12 +5,23 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import duckdb
 import numpy as np
 
 from benchmarks import peers
 from benchmarks.measure import MEMORY_LIMIT, Times, note
 from songrec_sql import Recommender
 from songrec_sql.demo import generator
+
+# The listens of a timed log come in order of time, and a user's follow each other in sittings.
+REWRITES = {
+    "shuffled": "SELECT * FROM triplets ORDER BY hash(column0, column1)",
+    "timed": """
+        SELECT column0, column1, 1600000000 + hash(column0, hash(column1) % 4) % 30000000
+            + hash(column0, column1) % 3600 AS played_at
+        FROM triplets ORDER BY played_at
+    """,
+}
 
 
 def generate(folder, scale):
@@ -55,6 +66,15 @@ class Data:
         path = self.folder / "loaded.duckdb"
         options = {"replace": True, "memory_limit": MEMORY_LIMIT}
         Recommender.from_files(self.triplets, self.metadata, path, **options).close()
+        return path
+
+    def rewritten(self, name):
+        path = self.folder / f"{name}-{self.triplets.name}"
+        if not path.exists():
+            with duckdb.connect(config={"temp_directory": str(self.folder / "spill")}) as db:
+                db.read_csv(self.triplets, sep="\t", header=False, all_varchar=True).query(
+                    "triplets", REWRITES[name]
+                ).to_csv(str(path), sep="\t", header=False)
         return path
 
     def copy_of_store(self, name):

@@ -97,15 +97,6 @@ def read_with_polars(path):
     return Matrix.of(*codes, *(kind.categories.to_series().to_numpy() for kind in kinds))
 
 
-def read_with_pandas(path):
-    import pandas as pd
-
-    frame = pd.read_csv(path, sep="\t", header=None, engine="pyarrow", dtype_backend="pyarrow")
-    (users, user_ids), (songs, song_ids) = (pd.factorize(frame.iloc[:, i]) for i in (0, 1))
-    ids = (index.astype(str).to_numpy() for index in (user_ids, song_ids))
-    return Matrix.of(users.astype(np.int32), songs.astype(np.int32), *ids)
-
-
 def similaripy_neighbours(matrix, k):
     import similaripy
 
@@ -136,10 +127,8 @@ def implicit_model(neighbours):
     return model
 
 
-READERS = {"Polars + SciPy": read_with_polars, "pandas + SciPy": read_with_pandas}
-
 if __name__ == "__main__":
-    reader, triplets, *user_id = sys.argv[1:]
-    loaded = READERS[reader](triplets)
+    triplets, *user_id = sys.argv[1:]
+    loaded = read_with_polars(triplets)
     if user_id:
         print(json.dumps(loaded.recommend(np.flatnonzero(loaded.user_ids == user_id[0])[0])))

@@ -19,7 +19,7 @@ SMALL = {
     "query.batch.FEWEST_USERS_TO_SHARE": 0,
 }
 # Rows so wide that only this many fit in the memory limit.
-ROWS_IN_MEMORY = {"BYTES_TO_GATHER": 400, "BYTES_TO_MERGE": 60, "BYTES_TO_SORT": 200}
+ROWS_IN_MEMORY = {"BYTES_TO_MERGE": 60, "BYTES_TO_SORT": 200}
 MEMORY_LIMIT = "1GiB"
 SMALL |= {f"store.loading.{name}": 2**30 // rows for name, rows in ROWS_IN_MEMORY.items()}
 USUAL = {name: resolve_name(f"songrec_sql.{name}") for name in SMALL}
@@ -34,5 +34,5 @@ def patched(sizes):
 
 
 def small_blocks():
-    """Shortcuts, deep lists and many blocks. With MEMORY_LIMIT, buckets and slices too."""
+    """Shortcuts, deep lists and many blocks. With MEMORY_LIMIT, slices too."""
     return patched(SMALL)

@@ -15,6 +15,7 @@ from songrec_sql.options.data import ReadOptions
 from songrec_sql.options.evaluating import SplitOptions
 from songrec_sql.options.kinds import as_flags
 from songrec_sql.options.protocols import PROTOCOLS
+from songrec_sql.store.gathering import gather
 from songrec_sql.store.handle import StoreHandle
 from songrec_sql.store.loading import take_in
 from songrec_sql.store.store import Store
@@ -76,7 +77,7 @@ def _prepare(
     inputs.stage_tracks(engine.connection, [], None, reading, engine.scratch)
     inputs.stage_mismatches(engine.connection, None)
     users = 0
-    if take_in(store, f"{stage}_training"):
+    if take_in(store, gather(engine, f"{stage}_training")):
         store.run("evaluation/artists", folder=engine.scratch())
         store.save()
         [(users,)] = store.run("evaluation/askers", stage=stage, protocol=protocol)

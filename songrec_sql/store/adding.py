@@ -14,6 +14,7 @@ from songrec_sql.errors import InputError, StoreError
 from songrec_sql.inputs.table import Table
 from songrec_sql.options.data import ReadOptions, Subset
 from songrec_sql.options.kinds import as_flags, take
+from songrec_sql.store.gathering import gather
 from songrec_sql.store.loading import take_in
 from songrec_sql.store.store import Store
 
@@ -78,11 +79,12 @@ def _take(
             engine.connection, batch.metadata, staged, batch.reading, engine.scratch
         )
         inputs.stage_mismatches(engine.connection, batch.mismatches)
+    if subset:
+        with engine.step("Choosing the subset"), engine.tuned(JOINS_AS_WRITTEN):
+            store.run("load/subset", listens="staged_listens", subset=batch.subset)
+    gathered = gather(engine, "subset_listens" if subset else "staged_listens")
     with store.transaction():
-        if subset:
-            with engine.step("Choosing the subset"), engine.tuned(JOINS_AS_WRITTEN):
-                store.run("load/subset", listens="staged_listens", subset=batch.subset)
-        rows = take_in(store, "subset_listens" if subset else "staged_listens")
+        rows = take_in(store, gathered)
         if not rows and not store.state.sizes.listens:
             left = f" left after {subset}" if subset else ""
             raise InputError(f"{', '.join(staged.names) or 'The input'} has no listens{left}.")

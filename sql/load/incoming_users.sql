@@ -1,0 +1,32 @@
+-- One row per gathered user. New users get the next keys, slice by slice, so that the histories
+-- of each slice lie together.
+CREATE OR REPLACE TEMP TABLE incoming_users AS
+SELECT
+    position,
+    user_id,
+    position % {{ slices }} AS slice,
+    known.user_key IS NULL AS is_new,
+    coalesce(
+        known.user_key,
+        (SELECT coalesce(max(user_key), -1) FROM {{ store }}.users)
+            + row_number() OVER (ORDER BY known.user_key IS NULL DESC, position % {{ slices }}, position)
+    )::INTEGER AS user_key
+FROM (SELECT rowid AS position, user_id FROM gathered WHERE user_id IS NOT NULL)
+LEFT JOIN (
+    FROM {{ store }}.users {{ "WHERE false" if is_first else "SEMI JOIN gathered USING (user_id)" }}
+) AS known USING (user_id);
+
+INSERT INTO {{ store }}.users
+SELECT user_id, user_key FROM incoming_users WHERE is_new{{ " ORDER BY user_id" if state.lasting }};
+
+{% if not is_first %}
+INSERT INTO changed_users SELECT user_key FROM incoming_users;
+
+INSERT INTO earlier_listens
+SELECT user_key, unnest(song_keys), unnest(play_counts)
+FROM {{ store }}.histories
+WHERE user_key IN (SELECT user_key FROM incoming_users WHERE NOT is_new);
+
+DELETE FROM {{ store }}.histories
+WHERE user_key IN (SELECT user_key FROM incoming_users WHERE NOT is_new);
+{% endif %}

@@ -1,0 +1,64 @@
+"""However the listens are gathered, the store is the same."""
+
+import duckdb
+import pytest
+
+from songrec_sql import Recommender
+from songrec_sql.db.engine import Engine
+from songrec_sql.store import gathering
+from tests.interfaces import assert_holds, tuples
+from tests.worlds import BY_HAND, WORLD, World
+
+
+@pytest.fixture
+def steps(monkeypatch):
+    """The templates that are run."""
+    names, run = [], Engine.run
+
+    def noted(engine, template, /, **context):
+        names.append(template)
+        return run(engine, template, **context)
+
+    monkeypatch.setattr(Engine, "run", noted)
+    return names
+
+
+def test_the_listens_are_read_once():
+    engine = Engine({})
+    engine.rows("""
+        CREATE SEQUENCE reads;
+        CREATE VIEW counted AS
+        SELECT 'u' || i % 3 AS user_id, 's' || i AS song_id, nextval('reads') AS play_count
+        FROM range(10) AS numbers (i)
+    """)
+    gathering.gather(engine, "counted")
+    assert engine.rows("SELECT nextval('reads')") == [(11,)]
+    engine.close()
+
+
+def test_songs_whose_hashes_collide_stay_apart(monkeypatch, tmp_path):
+    monkeypatch.setattr(gathering, "NARROW", gathering.Packing(3, 16))
+    with Recommender.from_files(*WORLD.write(tmp_path)) as recommender:
+        assert_holds(recommender, WORLD)
+
+
+@pytest.mark.parametrize("count", [2**16 - 1, 2**16, 2**31 - 1])
+def test_large_counts_are_exact(tmp_path, count):
+    world = World([*BY_HAND.rows, *[("gus", "a", count)] * 3])
+    with Recommender.from_files(world.write(tmp_path)[0]) as recommender:
+        assert tuples(recommender.sql("FROM plays ORDER BY ALL")) == world.reference.triplets()
+
+
+def test_listens_that_do_not_fit_in_memory_go_through_buckets(tmp_path, steps):
+    rows = """
+        SELECT (i % 900001)::VARCHAR AS user_id, (i // 900001 % 2 + i % 701)::VARCHAR AS song_id
+        FROM range(2500000) AS numbers (i)
+    """
+    duckdb.execute(f"COPY ({rows}) TO '{tmp_path}/log.parquet'")
+    limits = {"memory_limit": "100MB", "threads": 1}
+    Recommender.from_files(tmp_path / "log.parquet", db=tmp_path / "db", **limits).close()
+    assert "load/buckets" in steps
+    expected = f"SELECT *, count(*) FROM ({rows}) GROUP BY ALL"
+    with Recommender.open(tmp_path / "db") as recommender:
+        assert recommender.sql(f"({expected}) EXCEPT ALL FROM plays").empty
+        assert recommender.sql(f"FROM plays EXCEPT ALL ({expected})").empty
