@@ -157,10 +157,18 @@ def text(value: object) -> str:
 
 def texts(values: Any, column: str = "song_id") -> list[str]:
     """One id or name, several, or a DataFrame with them in `column`."""
+    if hasattr(type(values), "collect_schema"):  # Polars, perhaps lazy
+        values = values.lazy().collect()
     if hasattr(values, "columns"):
-        if column not in values.columns:
+        names = values.column_names if hasattr(type(values), "column_names") else values.columns
+        if column in names:
+            values = values[column]
+        elif len(names) > 1 or not hasattr(type(values), "fetchall"):  # A relation's column is one.
             raise OptionError(f"The DataFrame has no column {column}. Pass one of its columns.")
-        values = values[column]
+    if hasattr(type(values), "fetchall"):  # DuckDB
+        values = [row[0] for row in values.fetchall()]
+    elif hasattr(type(values), "to_pylist"):  # Arrow
+        values = values.to_pylist()
     if isinstance(values, Iterable) and not isinstance(values, str):
         return [text(value) for value in values]
     return [text(values)]

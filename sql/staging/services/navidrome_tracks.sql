@@ -1,0 +1,10 @@
+-- Navidrome, in SQLite: one row per file of the library. Older versions lack some columns.
+SELECT
+    id AS song_id,
+    title,
+    artist,
+{% for column in ("year", "duration", "path", "mbz_recording_id", "missing") %}
+    {{ column if column in tables["media_file"] else "NULL" }} AS {{ column }},
+{% endfor %}
+    album AS "release"
+FROM media_file

@@ -1,2 +1,0 @@
--- Attaches a SQLite file through DuckDB's sqlite extension.
-ATTACH {{ path | literal }} AS {{ catalog | identifier }} (TYPE sqlite, READ_ONLY)

@@ -1,2 +1,0 @@
--- Undoes sqlite_attach.sql.
-DETACH {{ catalog | identifier }}
