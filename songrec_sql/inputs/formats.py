@@ -13,7 +13,7 @@ import duckdb
 from songrec_sql.errors import InputError
 from songrec_sql.inputs.delimited import DelimitedTable, read_layout
 from songrec_sql.inputs.files import File, display_name, local_file, nameable, reading
-from songrec_sql.inputs.options import Scratch, Source, log
+from songrec_sql.inputs.options import ReadOptions, Scratch, Source, log
 from songrec_sql.inputs.sqlite import SqliteTable
 from songrec_sql.inputs.table import Table, unreadable
 from songrec_sql.inputs.typed import FrameTable, JsonTable, ParquetTable
@@ -33,6 +33,19 @@ class EmptyTable(Table):
 
     def scan(self, connection: DuckDBPyConnection, columns: object) -> str:
         raise InputError(f"{self.name}: is empty.")
+
+
+def open_tables(
+    connection: DuckDBPyConnection,
+    source: Source,
+    names: Collection[str],
+    options: ReadOptions,
+    scratch: Scratch,
+    *,
+    role: str = "listens",
+) -> list[Table]:
+    """The source as a table, or a table for each data file of a zip or a folder."""
+    return [open_table(connection, source, names, options.get("encoding") or "utf-8", scratch)]
 
 
 def open_table(

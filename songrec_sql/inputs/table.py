@@ -48,6 +48,8 @@ class Table(ABC):
     header: Sequence[str] | None = None
     sample: Sequence[Sequence[str]] = ()
     """The first rows as text, by which to judge columns that have no names."""
+    is_member = False
+    """Whether it is one of several files in a zip or a folder, and so may be beside the point."""
     unit = "row"
     quoted = False
     """Whether a stray pair of quotes could have joined two lines into one row."""
@@ -68,6 +70,10 @@ class Table(ABC):
 
     def make_exact(self) -> None:  # noqa: B027
         """Spares no time so that `malformed` is complete and `number_of` is right."""
+
+    def has_changed(self) -> bool:
+        """Whether `scan` may give other rows now than when it was opened. `make_exact` ends that."""
+        return False
 
     def number_of(self, row: int) -> int:
         """Where the user finds the `row`-th row of `scan`, both from 1, counted in `unit`s."""
