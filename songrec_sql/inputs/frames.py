@@ -27,7 +27,7 @@ def is_frame(source: object) -> bool:
 
 
 def open_frame(connection: DuckDBPyConnection, source: Any) -> Table:
-    if "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame):
+    if (pandas := sys.modules.get("pandas")) and isinstance(source, pandas.DataFrame):
         return PandasTable(source)
     if hasattr(type(source), "collect_schema") and hasattr(source, "collect"):
         source = source.collect()
@@ -99,7 +99,8 @@ class ArrowTable(FrameTable):
 
     def scan(self, connection: DuckDBPyConnection, columns: Columns) -> str:
         view = self._register(connection, self._stream)
-        return _scan(self.name, self._fields, columns, view=view)
+        rows = render("staging/read_arrow", fields=self._fields, view=view)
+        return _scan(self.name, self._fields, columns, relation=rows)
 
     def digest(self) -> str:
         with self._connection.cursor() as cursor:

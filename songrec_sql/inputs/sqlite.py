@@ -33,10 +33,11 @@ class Sqlite(Database):
 
     def __init__(self, connection: DuckDBPyConnection, file: File, scratch: Scratch) -> None:
         self._connection, self._name, self._scratch = connection, file.name, scratch
-        self._path, self._is_lent = file.path.resolve(), False
+        self._path, self._is_lent = file.path, False
         self._has_log = file.start(20)[18:] == b"\2\2"
         # Even a reader would make the two files, and leave them, unless a writer has them.
-        if self._has_log and not all(Path(f"{self._path}-{e}").exists() for e in ("wal", "shm")):
+        beside = [Path(f"{file.path.resolve()}-{end}") for end in ("wal", "shm")]
+        if self._has_log and not all(map(Path.exists, beside)):
             self._path = private_copy(file, "-wal", scratch)
         with self._reading():
             uri = f"{self._path.absolute().as_uri()}?mode=ro"

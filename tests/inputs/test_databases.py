@@ -93,7 +93,7 @@ def test_a_tie_is_settled_by_table_or_query(make, read, rows, engine):
 def test_a_query_only_reads(make, read, engine, query):
     path = make(SHOP, engine)
     before = path.read_bytes()
-    with pytest.raises(InputError, match="it's.db"):
+    with pytest.raises(InputError, match=r"it's\.db"):
         read(path, query=query)
     assert path.read_bytes() == before
 

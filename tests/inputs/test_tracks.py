@@ -63,7 +63,7 @@ def test_sqlite_with_few_columns_under_other_names(tracks, database):
 
 def test_sqlite_with_bytes_that_are_not_text(tracks, database):
     path = database("CREATE TABLE songs (id, title); INSERT INTO songs VALUES (1, x'41e9')")
-    assert tracks(path) == [track("1", "A?")]
+    assert tracks(path) == [track("1", r"A\xE9")]
 
 
 def test_sqlite_inside_a_transaction(tracks, database, connection):
