@@ -1,13 +1,14 @@
 """Separated text. DuckDB reads a tidy file in place, and any other from a tidied copy.
 
-DuckDB's strict mode refuses mixed line endings and lines of spaces, and its lenient modes can
-lose or garble rows without a word. So DuckDB is always strict, and Python does the tidying.
+DuckDB's strict mode refuses mixed line endings and lines of spaces. With `store_rejects`, a quote
+left open costs every row up to the next quote, and is reported as one. So DuckDB is always strict,
+and Python does the tidying.
 """
 
 from __future__ import annotations
 
 import csv
-import os
+import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -17,39 +18,39 @@ import duckdb
 from songrec_sql.db.templates import render
 from songrec_sql.errors import InputError
 from songrec_sql.inputs.files import BLOCK_BYTES, File, is_utf8, new_path, reading, refuse_binary
-from songrec_sql.inputs.layout import Layout, detect_layout, filled_width, is_blank
-from songrec_sql.inputs.options import Scratch
-from songrec_sql.inputs.table import BadRows, Columns, Table, is_read_error, shown
+from songrec_sql.inputs.layout import Layout, detect_layout, filled_width, is_blank, is_comment
+from songrec_sql.inputs.options import ReadOptions, Scratch
+from songrec_sql.inputs.table import SAMPLE_ROWS, BadRows, Columns, TextTable, is_read_error, shown
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 MAX_LINE = 128_000
-SAMPLE_LINES = 200
 # Up to this size a whole file is tried out beforehand; of a larger one, only the two ends.
 TRIAL_BYTES = 32 << 20
 
 
-def read_layout(file: File, encoding: str, names: Collection[str]) -> Layout | None:
+def read_layout(
+    file: File, encoding: str, names: Collection[str], options: ReadOptions | None = None
+) -> Layout | None:
     """The layout of a text file, or None if it is blank."""
     lines: list[str] = []
     filled = 0
     with file.text(encoding) as text:
-        while filled < SAMPLE_LINES and (line := text.readline(MAX_LINE + 1)):
+        while filled < SAMPLE_ROWS and (line := text.readline(MAX_LINE + 1)):
             lines.append(refuse_binary(file.name, line.removesuffix("\n"), encoding))
             _refuse_long(file.name, len(lines), lines[-1])
-            filled += not (is_blank(lines[-1]) or line.startswith("# "))
-    return detect_layout(lines, names)
+            filled += not (is_blank(lines[-1]) or is_comment(line))
+    return detect_layout(lines, names, options or {})
 
 
-class DelimitedTable(Table):
+class DelimitedTable(TextTable):
     unit = "line"
 
     def __init__(self, file: File, layout: Layout, encoding: str, scratch: Scratch) -> None:
-        self.name, self.paths, self.format = file.name, [file.path], layout.describe()
+        super().__init__(file, encoding, scratch)
+        self._layout, self.format = layout, layout.describe()
         self.header, self.sample, self.quoted = layout.header, layout.sample, layout.dialect.quoted
-        self._file, self._layout, self._encoding, self._scratch = file, layout, encoding, scratch
-        self._copy: Path | None = None
 
     def prepare(self, connection: DuckDBPyConnection, *, thorough: bool) -> None:
         layout, dialect = self._layout, self._layout.dialect
@@ -61,25 +62,16 @@ class DelimitedTable(Table):
                 self.make_exact()
 
     def scan(self, connection: DuckDBPyConnection, columns: Columns) -> str:
-        return self._scan(self._copy or self._file.path, columns)
+        return self._scan(self._path, columns)
 
     def number_of(self, row: int) -> int:
         return self._layout.skipped_lines + row
 
-    def make_exact(self) -> None:
-        if self._copy:
-            return
-        copy = new_path(self._scratch)
-        with (
-            reading(self.name),
-            self._file.text(self._encoding) as text,
-            copy.open("w", encoding="utf-8", newline="") as tidy,
-        ):
-            self.malformed = _Tidier(self.name, self._layout, text, tidy).run()
-        self._copy, self.in_place = copy, False
+    def _tidy(self, text: TextIO, copy: TextIO) -> BadRows:
+        return _Tidier(self.name, self._layout, text, copy).run()
 
     def _scan(self, path: Path, columns: Columns) -> str:
-        layout, is_copy = self._layout, self._copy is not None
+        layout, is_copy = self._layout, not self.in_place
         return render(
             "staging/scan_delimited",
             path=path,
@@ -93,12 +85,10 @@ class DelimitedTable(Table):
         )
 
     def _passes_trial(self, connection: DuckDBPyConnection, thorough: bool) -> bool:
-        path = self._file.path
-        if not thorough and path.stat().st_size > TRIAL_BYTES:
-            with path.open("rb") as stream:
-                head = stream.read(BLOCK_BYTES).rpartition(b"\n")[0]
-                stream.seek(-BLOCK_BYTES, os.SEEK_END)
-                tail = stream.read().partition(b"\n")[2]
+        file, path = self._file, self._path
+        if not thorough and file.size > TRIAL_BYTES:
+            head = file.start(BLOCK_BYTES).rpartition(b"\n")[0]
+            tail = file.end(BLOCK_BYTES).partition(b"\n")[2]
             path = new_path(self._scratch)
             path.write_bytes(head + b"\n" + tail)
         try:
@@ -190,11 +180,20 @@ class _Tidier:
         try:
             cells = next(iter(dialect.reader(onward())))
         except csv.Error:
-            return None, 1
+            return self._with_bare_quotes(lines[start]), 1
         # A quote left open must cost one line, not every line up to the next quote.
         if end - start > 1 and len(cells) != self.layout.width:
             return None, 1
         return cells, end - start
+
+    def _with_bare_quotes(self, line: str) -> list[str] | None:
+        """Some exporters wrap a value in quotes and do not double the quotes inside it."""
+        mark = re.escape(self.separator)
+        cells = re.findall(f'(".*?"|(?!")[^{mark}]*){mark}', line + self.separator)
+        if self.separator.join(cells) != line or len(cells) != self.layout.width:
+            return None
+        values = [cell[1:-1] if cell.startswith('"') else cell for cell in cells]
+        return None if any(value.count('"') % 2 for value in values) else values
 
     def _read_on(self, lines: list[str]) -> bool:
         if line := self.text.readline(MAX_LINE + 1):
@@ -203,8 +202,8 @@ class _Tidier:
 
 
 def _copy_separator(layout: Layout) -> str:
-    """DuckDB takes no separator as long as `<SEP>`."""
-    return layout.dialect.separator.replace("<SEP>", "\t")
+    """Python's csv writes only separators of one character."""
+    return layout.dialect.separator if len(layout.dialect.separator) == 1 else "\t"
 
 
 def _refuse_long(name: str, number: int, line: str) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import errno
 import io
 import os
 import re
@@ -10,7 +11,7 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, TextIO
 
@@ -18,22 +19,51 @@ from songrec_sql.errors import InputError, OptionError
 from songrec_sql.inputs.options import Location, Scratch
 
 BLOCK_BYTES = 1 << 20
+# Real logs unpack to between 3 and 50 times their size. Small files may have any ratio.
+MAX_RATIO = 250
+ANY_RATIO_BYTES = 32 << 20
 
 _PACKINGS = {
     "gzip": rb"\x1f\x8b",
     "zstd": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
-    "zip": rb"PK\x03\x04|PK\x05\x06",
     "bzip2": rb"BZh[1-9]1AY&SY",
     "xz": rb"\xfd7zXZ\x00",
 }
 
 
-@dataclass(frozen=True)
+@dataclass
 class File:
     """A regular file, under the name by which the user knows it."""
 
     name: str
     path: Path
+    size: int = field(init=False)
+    """When it was opened."""
+
+    def __post_init__(self) -> None:
+        status = self.path.stat()
+        self.size, self._modified = status.st_size, status.st_mtime_ns
+
+    def has_changed(self) -> bool:
+        with reading(self.name):
+            status = self.path.stat()
+        return (status.st_size, status.st_mtime_ns) != (self.size, self._modified)
+
+    def whole_lines(self, scratch: Scratch) -> File:
+        """A copy of the lines that were complete when it was opened."""
+        path, end = new_path(scratch), 0
+        with self.path.open("rb") as stream, path.open("wb") as copy:
+            while block := stream.read(min(BLOCK_BYTES, self.size - copy.tell())):
+                if b"\n" in block:
+                    end = copy.tell() + block.rindex(b"\n") + 1
+                copy.write(block)
+            copy.truncate(end)
+        return File(self.name, path)
+
+    def end(self, size: int) -> bytes:
+        with self.path.open("rb") as stream:
+            stream.seek(max(0, self.size - size))
+            return stream.read(size)
 
     def start(self, size: int = 16) -> bytes:
         with self.path.open("rb") as stream:
@@ -66,6 +96,11 @@ def reading(name: str) -> Iterator[None]:
     except FileNotFoundError:
         raise InputError(f"{name}: no such file. Check the path.") from None
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise InputError(
+                f"{name}: the temporary folder has no room for a copy ({error.strerror}). "
+                "Free some space, or name another folder with --temp-dir."
+            ) from None
         raise InputError(f"{name}: cannot be read: {error.strerror or error}.") from None
 
 
@@ -84,11 +119,42 @@ def local_file(location: Location, scratch: Scratch) -> File:
         elif not (path := Path(os.path.realpath(location))).is_file():
             with Path(location).open("rb") as pipe:
                 path = _spool(blocks(pipe), scratch)
-        file = File(name, path)
-        for packing, magic in _PACKINGS.items():
-            if re.match(magic, file.start()):
-                return File(name, _spool(_unpack(file, packing), scratch))
-        return File(name, nameable(path, scratch))
+        return unpacked(File(name, nameable(path, scratch)), scratch)
+
+
+def unpacked(file: File, scratch: Scratch) -> File:
+    """Not left to DuckDB, which sets no limit on the size and takes a cut zstd file as whole."""
+    for packing, magic in _PACKINGS.items():
+        if re.match(magic, file.start()):
+            return File(file.name, _spool(_unpack(file, packing), scratch))
+    return file
+
+
+def is_zip(file: File) -> bool:
+    return file.start(4) in (b"PK\x03\x04", b"PK\x05\x06")
+
+
+def unzipped(file: File, scratch: Scratch) -> list[File]:
+    import zipfile
+
+    def content(member: str) -> Iterator[bytes]:
+        with _unpacking(file, "zip"), archive.open(member) as stream:
+            yield from blocks(stream)
+
+    with _unpacking(file, "zip"):
+        archive = zipfile.ZipFile(file.path)
+    with archive:
+        members = sorted(archive.namelist())
+        if "xl/workbook.xml" in members or "META-INF/manifest.xml" in members:
+            raise InputError(
+                f"{file.name}: is a spreadsheet. Save it as CSV (UTF-8) and pass that."
+            )
+        _refuse_swollen(file, sum(member.file_size for member in archive.infolist()))
+        return [
+            File(f"{file.name}/{member}", _spool(content(member), scratch))
+            for member in members
+            if not re.search(r"/$|(^|/)(\.|__MACOSX/)", member)
+        ]
 
 
 def nameable(path: Path, scratch: Scratch) -> Path:
@@ -155,9 +221,8 @@ def _spool(content: Iterable[bytes], scratch: Scratch) -> Path:
     return path
 
 
-def _unpack(file: File, packing: str) -> Iterator[bytes]:
-    import bz2
-    import gzip
+@contextmanager
+def _unpacking(file: File, packing: str) -> Iterator[None]:
     import lzma
     import zipfile
 
@@ -165,19 +230,33 @@ def _unpack(file: File, packing: str) -> Iterator[bytes]:
 
     damage = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
     try:
-        with file.path.open("rb") as packed:
-            if packing == "zstd":
-                yield from _zstd_frames(packed)
-            elif packing == "zip":
-                archive = zipfile.ZipFile(packed)
-                yield from blocks(archive.open(_only_member(file.name, archive.namelist())))
-            else:
-                yield from blocks({"gzip": gzip, "bzip2": bz2, "xz": lzma}[packing].open(packed))
+        yield
     except (*damage, zstandard.ZstdError) as error:
         raise InputError(
             f"{file.name}: this {packing} file cannot be unpacked ({error}). "
             "If it is damaged or cut short, fetch it again."
         ) from None
+
+
+def _unpack(file: File, packing: str) -> Iterator[bytes]:
+    import bz2
+    import gzip
+    import lzma
+
+    module, size = {"gzip": gzip, "bzip2": bz2, "xz": lzma}.get(packing), 0
+    with _unpacking(file, packing), file.path.open("rb") as packed:
+        for block in blocks(module.open(packed)) if module else _zstd_frames(packed):
+            size += len(block)
+            _refuse_swollen(file, size)
+            yield block
+
+
+def _refuse_swollen(file: File, size: int) -> None:
+    if size > max(ANY_RATIO_BYTES, MAX_RATIO * file.size):
+        raise InputError(
+            f"{file.name}: unpacks to more than the limit of {MAX_RATIO} times its size. "
+            "If you trust it, unpack it yourself and pass the result."
+        )
 
 
 def _zstd_frames(packed: IO[bytes]) -> Iterator[bytes]:
@@ -187,22 +266,10 @@ def _zstd_frames(packed: IO[bytes]) -> Iterator[bytes]:
     decompressor = zstandard.ZstdDecompressor(max_window_size=1 << 31)
     frame = decompressor.decompressobj()
     rest = b""
-    while data := rest or packed.read(1 << 14):
+    while data := rest or packed.read(1 << 11):  # So little can unpack to 64 MB.
         if frame.eof:
             frame = decompressor.decompressobj()
         yield frame.decompress(data)
         rest = frame.unused_data
     if not frame.eof:
         raise EOFError("it ends in the middle of a frame")
-
-
-def _only_member(name: str, members: list[str]) -> str:
-    if "xl/workbook.xml" in members or "META-INF/manifest.xml" in members:
-        raise InputError(f"{name}: is a spreadsheet. Save it as CSV (UTF-8) and pass that.")
-    files = [member for member in members if not re.search(r"/$|(^|/)(\.|__MACOSX/)", member)]
-    if len(files) != 1:
-        raise InputError(
-            f"{name}: holds {len(files)} files {files[:5]}, not one. "
-            "Unzip it and pass the files that you mean."
-        )
-    return files[0]

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import fnmatch
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,16 +14,32 @@ import duckdb
 
 from songrec_sql.errors import InputError
 from songrec_sql.inputs.delimited import DelimitedTable, read_layout
-from songrec_sql.inputs.files import File, display_name, local_file, nameable, reading
+from songrec_sql.inputs.files import (
+    File,
+    display_name,
+    is_utf8,
+    is_zip,
+    local_file,
+    nameable,
+    reading,
+    unpacked,
+    unzipped,
+)
+from songrec_sql.inputs.json_files import JSON_START as JSON_START
+from songrec_sql.inputs.json_files import JsonTable
 from songrec_sql.inputs.options import ReadOptions, Scratch, Source, log
+from songrec_sql.inputs.parquet import ParquetTable
 from songrec_sql.inputs.sqlite import SqliteTable
 from songrec_sql.inputs.table import Table, unreadable
-from songrec_sql.inputs.typed import FrameTable, JsonTable, ParquetTable
+from songrec_sql.inputs.typed import FrameTable
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^\n]*"\s*:')
+# In a zip or a folder, a file named so must be readable. Any other may be a PDF or an image.
+_DATA_NAME = re.compile(r"(?i)\.(csv|tsv|txt|dat|log|jsonl?|ndjson|parquet)(\.(gz|zst|bz2|xz))?$")
+# Their Parquet files also hold rows that were since deleted or rewritten.
+_LAKES = {"Delta Lake": "_delta_log", "Hudi": ".hoodie", "Iceberg": "*.metadata.json"}
 
 
 class EmptyTable(Table):
@@ -45,7 +63,49 @@ def open_tables(
     role: str = "listens",
 ) -> list[Table]:
     """The source as a table, or a table for each data file of a zip or a folder."""
-    return [open_table(connection, source, names, options.get("encoding") or "utf-8", scratch)]
+    if not isinstance(source, str | os.PathLike):
+        import pandas as pd
+
+        if not isinstance(source, pd.DataFrame):
+            raise InputError(f"Expected a path or a pandas DataFrame, not {type(source).__name__}.")
+        return [FrameTable(source)]
+
+    def open_file(file: File) -> Table:
+        with _opening(file.name):
+            return _open_file(connection, file, names, options, scratch, role)
+
+    name = display_name(source)
+    with _opening(name):
+        if source not in ("-", "") and Path(source).is_dir():
+            folder = nameable(Path(source).resolve(), scratch)
+            paths = _files_in(name, folder)
+            if parquet := [path for path in paths if path.suffix.lower() in (".parquet", ".pq")]:
+                if others := len(paths) - len(parquet):
+                    log.warning("%s: left out %d file(s) that are not Parquet", name, others)
+                return [ParquetTable(connection, name, parquet, folder)]
+            files = [
+                File(display_name(Path(source) / path.relative_to(folder)), nameable(path, scratch))
+                for path in paths
+            ]
+        elif is_zip(file := local_file(source, scratch)):
+            files = unzipped(file, scratch)
+            _refuse_lake(name, [Path(file.name) for file in files])
+        else:
+            return [open_file(file)]
+        tables = []
+        for file in files:
+            try:
+                tables.append(open_file(unpacked(file, scratch)))
+            except InputError as error:
+                if len(files) == 1 or _DATA_NAME.search(file.name):
+                    raise
+                log.info("%s: left out, as it is no table", file.name)
+                log.debug("%s", error)
+    if not tables:
+        raise InputError(f"{name}: holds no text, JSON or .parquet files.")
+    for table in tables:
+        table.is_member = len(files) > 1
+    return tables
 
 
 def open_table(
@@ -55,20 +115,18 @@ def open_table(
     encoding: str,
     scratch: Scratch,
 ) -> Table:
-    """The source as a table. `names` are the normal names by which a header line is known."""
-    if not isinstance(source, str | os.PathLike):
-        import pandas as pd
+    """For callers that do not yet use `open_tables`."""
+    first, *rest = open_tables(connection, source, names, ReadOptions(encoding=encoding), scratch)
+    if rest:
+        raise InputError(f"{first.name}: is one of {len(rest) + 1} files. Pass them one by one.")
+    return first
 
-        if not isinstance(source, pd.DataFrame):
-            raise InputError(f"Expected a path or a pandas DataFrame, not {type(source).__name__}.")
-        return FrameTable(source)
-    name = display_name(source)
+
+@contextmanager
+def _opening(name: str) -> Iterator[None]:
     try:
         with reading(name):
-            if source not in ("-", "") and Path(source).is_dir():
-                paths = _parquet_files(name, nameable(Path(source), scratch))
-                return ParquetTable(connection, name, paths, is_folder=True)
-            return _open_file(connection, local_file(source, scratch), names, encoding, scratch)
+            yield
     except duckdb.Error as error:
         raise unreadable(name, error) from None
 
@@ -77,35 +135,47 @@ def _open_file(
     connection: DuckDBPyConnection,
     file: File,
     names: Collection[str],
-    encoding: str,
+    options: ReadOptions,
     scratch: Scratch,
+    role: str,
 ) -> Table:
-    start = file.start()
+    start, encoding = file.start(512), options.get("encoding") or "utf-8"
     if re.match(rb"PAR1[\x00-\x08\x0e-\x1f]", start):
-        return ParquetTable(connection, file.name, [file.path], is_folder=False)
-    if start == b"SQLite format 3\0":
+        return ParquetTable(connection, file.name, [file.path], folder=None)
+    if start.startswith(b"SQLite format 3\0"):
         return SqliteTable(file, names, scratch)
     if start[8:12] == b"DUCK":
         raise InputError(f"{file.name}: is a DuckDB database. Pass a store with --db.")
+    if start[257:263] in (b"ustar\0", b"ustar "):
+        raise InputError(f"{file.name}: is a tar archive. Unpack it with tar -xf, and pass that.")
+    if start.startswith(b"%PDF-"):
+        raise InputError(f"{file.name}: is a PDF document, not a table.")
+    if is_utf8(encoding) and file.end(1) == b"\0" and b"\0" not in start.rstrip(b"\0"):
+        raise InputError(
+            f"{file.name}: ends in NUL bytes, as after a crash or an unfinished download. "
+            "Fetch it again, or cut them off."
+        )
     with file.text(encoding) as text:
-        is_json = JSON_START.match(text.read(4096))
-    if is_json:
+        head = text.read(4096)
+    if JSON_START.match(head):
         return JsonTable(connection, file, encoding, scratch)
-    layout = read_layout(file, encoding, names)
-    if layout is None:
+    if head.strip() in ("[]", "{}") or not (layout := read_layout(file, encoding, names, options)):
         return EmptyTable(file)
     return DelimitedTable(file, layout, encoding, scratch)
 
 
-def _parquet_files(name: str, folder: Path) -> list[Path]:
+def _files_in(name: str, folder: Path) -> list[Path]:
+    inside = sorted(path.relative_to(folder) for path in folder.rglob("*"))
+    _refuse_lake(name, inside)
     # Spark and its kin keep unfinished output and checksums under names that start with _ or .
-    paths = sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in (".parquet", ".pq")
-        and path.is_file()
-        and not any(part.startswith(("_", ".")) for part in path.relative_to(folder).parts)
-    )
-    if not paths:
-        raise InputError(f"{name}: is a folder with no .parquet files. Pass the files in it.")
-    return paths
+    shown = [path for path in inside if not any(part[0] in "_." for part in path.parts)]
+    return [folder / path for path in shown if (folder / path).is_file()]
+
+
+def _refuse_lake(name: str, paths: list[Path]) -> None:
+    for lake, mark in _LAKES.items():
+        if any(fnmatch.filter(path.parts, mark) for path in paths):
+            raise InputError(
+                f"{name}: holds a table of {lake}, whose files keep deleted rows too. "
+                "Export the table as Parquet or CSV, and pass that."
+            )

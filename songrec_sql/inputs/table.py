@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 import duckdb
 
+from songrec_sql.db.templates import render
 from songrec_sql.errors import InputError
-from songrec_sql.inputs.files import blocks, reading
-from songrec_sql.inputs.options import log
+from songrec_sql.inputs.files import File, blocks, new_path, reading
+from songrec_sql.inputs.options import Scratch, log
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 EXAMPLES = 5
+SAMPLE_ROWS = 200
 
 Columns = Mapping[str, int | None]
 """For each wanted column, its position in the input from 0, or None where the input lacks it."""
@@ -72,7 +75,7 @@ class Table(ABC):
         """Spares no time so that `malformed` is complete and `number_of` is right."""
 
     def has_changed(self) -> bool:
-        """Whether `scan` may give other rows now than when it was opened. `make_exact` ends that."""
+        """Whether the file that `scan` reads has changed. `make_exact` puts an end to that."""
         return False
 
     def number_of(self, row: int) -> int:
@@ -103,6 +106,49 @@ class Table(ABC):
                 f"{self.name}, {places[0]}. Fix it, or pass --skip-bad-rows to leave out {rows}."
             ) from None
         log.warning("%s: skipped %s: %s", self.name, rows, "; ".join(places))
+
+
+class TextTable(Table):
+    """Text that DuckDB reads in place if it is tidy, and otherwise from a tidied copy."""
+
+    def __init__(self, file: File, encoding: str, scratch: Scratch) -> None:
+        self.name, self.paths, self._path = file.name, [file.path], file.path
+        self._file, self._encoding, self._scratch = file, encoding, scratch
+
+    def has_changed(self) -> bool:
+        return self.in_place and self._file.has_changed()
+
+    def make_exact(self) -> None:
+        while self.in_place:  # Twice, if the file grows during the first copy.
+            with reading(self.name):
+                if self._file.has_changed():
+                    self._file = self._file.whole_lines(self._scratch)
+                    self.paths = [self._file.path]
+                self._path = new_path(self._scratch)
+                with (
+                    self._file.text(self._encoding) as text,
+                    # JSON can spell half of a surrogate pair, which is not text.
+                    self._path.open("w", encoding="utf-8", errors="replace", newline="") as copy,
+                ):
+                    self.malformed = self._tidy(text, copy)
+            self.in_place = self._file.has_changed()
+
+    @abstractmethod
+    def _tidy(self, text: TextIO, copy: TextIO) -> BadRows:
+        """Copies the rows in a form that DuckDB cannot misread, and returns the malformed ones."""
+
+
+def scan_typed(
+    name: str, fields: Sequence[tuple[str, str]], columns: Columns, **source: object
+) -> str:
+    """`Table.scan` for a `relation` or a `view` whose `fields` are (name, DuckDB type)."""
+    for position in columns.values():
+        if position is not None and re.match(r"STRUCT|MAP|UNION|.*\]$", fields[position][1]):
+            raise InputError(
+                f"{name}: column {shown(fields[position][0])} holds lists or records. "
+                "Unnest it, so that a row has one value in each column."
+            )
+    return render("staging/scan_typed", fields=fields, columns=columns, **source)
 
 
 # What DuckDB raises over the content of a file, as opposed to memory, SQL or Ctrl-C.

@@ -38,7 +38,7 @@ partners AS (
         {{ "floor" if earlier_floors else "NULL" }} AS other_floor
     FROM (FROM {{ store }}.song_counts WHERE song_key < {{ partners }})
 {% if earlier_floors %}
-    LEFT JOIN read_parquet({{ earlier_floors | map("exact_path") | list | literal }})
+    LEFT JOIN read_parquet({{ earlier_floors | map("exact_path") | list | literal }}, hive_partitioning = false)
         USING (song_key)
 {% endif %}
 ),

@@ -3,7 +3,7 @@
 INSERT INTO {{ store }}.neighbours
 WITH kept AS MATERIALIZED (
     SELECT song_key, other_key, shared_listeners, similarity
-    FROM read_parquet({{ parts | map("exact_path") | list | literal }})
+    FROM read_parquet({{ parts | map("exact_path") | list | literal }}, hive_partitioning = false)
     WHERE song_key BETWEEN {{ first }} AND {{ last }}
 ),
 

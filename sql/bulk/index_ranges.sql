@@ -1,7 +1,7 @@
 -- Ranges of songs whose kept pairs can be ranked in memory.
 WITH counted AS (
     SELECT song_key, count(*) AS kept
-    FROM read_parquet({{ parts | map("exact_path") | list | literal }})
+    FROM read_parquet({{ parts | map("exact_path") | list | literal }}, hive_partitioning = false)
     GROUP BY song_key
 )
 

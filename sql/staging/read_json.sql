@@ -1,14 +1,18 @@
--- One row per JSON object, with the wanted keys as text.
--- A line that is no object gives a row of NULLs, which the checks then report with its line.
+-- One row per JSON object, with the wanted values as text. A place is a key, then the keys inside it.
+SELECT
+{% for position, place in places.items() %}
+    {{ place[0] | identifier }}
+{%- for key in place[1:] %} ->> {{ ("/" ~ key | replace("~", "~0") | replace("/", "~1")) | literal }}{% endfor %}
+    AS column_{{ position }},
+{% endfor %}
 FROM read_json(
     {{ path | exact_path | literal }},
     format = {{ ("array" if is_array else "newline_delimited") | literal }},
     records = true,
-    ignore_errors = {{ (not is_array) | literal }},
     compression = 'uncompressed',
     hive_partitioning = false,
     columns = {
-{% for key in keys %}
+{% for key in places.values() | map("first") | unique(case_sensitive=true) %}
         {{ key | identifier }}: 'VARCHAR'{{ "," if not loop.last }}
 {% endfor %}
     }

@@ -1,9 +1,22 @@
--- One row per row of some Parquet files. In a folder, `name=value` subfolders are text columns.
+-- One row per row of some Parquet files. The `name=value` folders below `above` are text columns.
+-- Not by hive_partitioning, which also makes columns of the folders above the one that was named.
+{% if keys %}
+SELECT
+    * EXCLUDE (songrec_file),
+{% for key in keys %}
+    url_decode(nullif(nullif(
+        split_part(split_part(
+            replace(songrec_file[{{ above | length }}:], '\', '/'), {{ ("/" ~ key ~ "=") | literal }}, 2
+        ), '/', 1),
+        'NULL'), '__HIVE_DEFAULT_PARTITION__'
+    )) AS {{ key | identifier }},
+{% endfor %}
+{% endif %}
 FROM read_parquet(
     {{ paths | map("exact_path") | list | literal }},
-    union_by_name = true,
-    hive_partitioning = {{ partitioned | literal }}
-{% if partitioned %}
-    , hive_types_autocast = false
+{% if keys %}
+    filename = 'songrec_file',
 {% endif %}
+    union_by_name = true,
+    hive_partitioning = false
 )

@@ -56,7 +56,6 @@ def test_a_packed_file_is_read_whole_or_not_at_all(listens, write, pack):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (zipped(TEXT, ["a.txt", "b.txt"]), "holds 2 files"),
         (zipped(TEXT, ["xl/workbook.xml", "b.xml"]), "Save it as CSV"),
         (TEXT.decode().encode("utf-16-le"), "NUL bytes.*--encoding"),
         (b"PAR1\x15\x04 cut short", "cannot be read"),
@@ -71,7 +70,7 @@ def test_other_files_are_refused_by_cause(listens, write, content, message):
 def test_a_missing_file_and_a_folder_with_no_parquet(listens, tmp_path):
     with pytest.raises(InputError, match=r"absent\.txt: no such file"):
         listens(tmp_path / "absent.txt")
-    with pytest.raises(InputError, match=r"no \.parquet files"):
+    with pytest.raises(InputError, match="holds no text, JSON or"):
         listens(tmp_path)
 
 

@@ -1,0 +1,38 @@
+"""A Parquet file, or a folder of them."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from songrec_sql.db.templates import render
+from songrec_sql.inputs.table import SAMPLE_ROWS, Columns, Table, scan_typed
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+
+class ParquetTable(Table):
+    def __init__(
+        self, connection: DuckDBPyConnection, name: str, paths: list[Path], folder: Path | None
+    ) -> None:
+        self.name, self.paths = name, paths
+        self.format = f"a folder of {len(paths)} Parquet file(s)" if folder else "Parquet"
+        self._relation = render("staging/read_parquet", paths=paths, keys=())
+        if folder:
+            parts = (
+                part for path in paths for part in path.parent.relative_to(folder.parent).parts
+            )
+            keys = {part.partition("=")[0] for part in parts if "=" in part[1:]}
+            keys -= set(connection.sql(self._relation).columns)
+            self._relation = render(
+                "staging/read_parquet", paths=paths, keys=sorted(keys), above=str(folder.parent)
+            )
+        rows = connection.sql(self._relation)
+        self.header = rows.columns
+        self._fields = list(zip(rows.columns, map(str, rows.types), strict=True))
+        texts = rows.limit(SAMPLE_ROWS).project("coalesce(COLUMNS(*)::VARCHAR, '')")
+        self.sample = texts.fetchall()
+
+    def scan(self, connection: DuckDBPyConnection, columns: Columns) -> str:
+        return scan_typed(self.name, self._fields, columns, relation=self._relation)
