@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import duckdb
 
 from songrec_sql.errors import InputError
+from songrec_sql.inputs.databases import open_database
 from songrec_sql.inputs.delimited import DelimitedTable, read_layout
 from songrec_sql.inputs.files import (
     File,
@@ -25,13 +26,12 @@ from songrec_sql.inputs.files import (
     unpacked,
     unzipped,
 )
+from songrec_sql.inputs.frames import open_frame
 from songrec_sql.inputs.json_files import JSON_START as JSON_START
 from songrec_sql.inputs.json_files import JsonTable
 from songrec_sql.inputs.options import ReadOptions, Scratch, Source, log
 from songrec_sql.inputs.parquet import ParquetTable
-from songrec_sql.inputs.sqlite import SqliteTable
 from songrec_sql.inputs.table import Table, unreadable
-from songrec_sql.inputs.typed import FrameTable
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -64,11 +64,7 @@ def open_tables(
 ) -> list[Table]:
     """The source as a table, or a table for each data file of a zip or a folder."""
     if not isinstance(source, str | os.PathLike):
-        import pandas as pd
-
-        if not isinstance(source, pd.DataFrame):
-            raise InputError(f"Expected a path or a pandas DataFrame, not {type(source).__name__}.")
-        return [FrameTable(source)]
+        return [open_frame(connection, source)]
 
     def open_file(file: File) -> Table:
         with _opening(file.name):
@@ -142,10 +138,8 @@ def _open_file(
     start, encoding = file.start(512), options.get("encoding") or "utf-8"
     if re.match(rb"PAR1[\x00-\x08\x0e-\x1f]", start):
         return ParquetTable(connection, file.name, [file.path], folder=None)
-    if start.startswith(b"SQLite format 3\0"):
-        return SqliteTable(file, names, scratch)
-    if start[8:12] == b"DUCK":
-        raise InputError(f"{file.name}: is a DuckDB database. Pass a store with --db.")
+    if start.startswith(b"SQLite format 3\0") or start[8:12] == b"DUCK":
+        return open_database(connection, file, names, options, scratch, role)
     if start[257:263] in (b"ustar\0", b"ustar "):
         raise InputError(f"{file.name}: is a tar archive. Unpack it with tar -xf, and pass that.")
     if start.startswith(b"%PDF-"):

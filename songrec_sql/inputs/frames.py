@@ -11,14 +11,11 @@ import duckdb
 
 from songrec_sql.db.templates import render
 from songrec_sql.errors import InputError
-from songrec_sql.inputs.table import Columns, Table, shown, unreadable
-from songrec_sql.inputs.typed import _scan
+from songrec_sql.inputs.table import SAMPLE_ROWS, Columns, Table, scan_typed, shown, unreadable
 
 if TYPE_CHECKING:
     import pandas as pd
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
-
-SAMPLE_ROWS = 200
 
 
 def is_frame(source: object) -> bool:
@@ -100,7 +97,7 @@ class ArrowTable(FrameTable):
     def scan(self, connection: DuckDBPyConnection, columns: Columns) -> str:
         view = self._register(connection, self._stream)
         rows = render("staging/read_arrow", fields=self._fields, view=view)
-        return _scan(self.name, self._fields, columns, relation=rows)
+        return scan_typed(self.name, self._fields, columns, relation=rows)
 
     def digest(self) -> str:
         with self._connection.cursor() as cursor:
@@ -135,7 +132,7 @@ class PandasTable(FrameTable):
         wanted = {f"column_{position}": self._prepared[position] for position in positions}
         view = self._register(connection, pd.DataFrame(wanted, copy=False))
         renumbered = {k: None if at is None else positions.index(at) for k, at in columns.items()}
-        return _scan(self.name, fields_of(connection.view(view)), renumbered, view=view)
+        return scan_typed(self.name, fields_of(connection.view(view)), renumbered, view=view)
 
     def digest(self) -> str:
         import pandas as pd

@@ -12,8 +12,7 @@ from songrec_sql.db.templates import render
 from songrec_sql.errors import InputError
 from songrec_sql.inputs.files import File, new_path
 from songrec_sql.inputs.options import Scratch
-from songrec_sql.inputs.table import Columns, Table
-from songrec_sql.inputs.typed import _scan
+from songrec_sql.inputs.table import Columns, Table, scan_typed
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -36,7 +35,7 @@ class Snapshot(Table):
         self._connection, self._fields, self._relation = connection, fields, relation
 
     def scan(self, connection: DuckDBPyConnection, columns: Columns) -> str:
-        return _scan(self.name, self._fields, columns, relation=self._relation())
+        return scan_typed(self.name, self._fields, columns, relation=self._relation())
 
     def digest(self) -> str:
         with self._connection.cursor() as cursor:

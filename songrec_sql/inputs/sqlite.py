@@ -19,10 +19,9 @@ import duckdb
 from songrec_sql.db.templates import identifier, render
 from songrec_sql.errors import InputError
 from songrec_sql.inputs.files import File, new_path, reading
-from songrec_sql.inputs.frames import SAMPLE_ROWS
 from songrec_sql.inputs.options import Scratch, log
 from songrec_sql.inputs.snapshots import Database, Snapshot, private_copy
-from songrec_sql.inputs.table import is_read_error
+from songrec_sql.inputs.table import SAMPLE_ROWS, is_read_error
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
