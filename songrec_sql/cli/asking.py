@@ -9,7 +9,7 @@ from click import option
 
 from songrec_sql.cli import flags
 from songrec_sql.cli.flags import FILE, examples, once
-from songrec_sql.cli.opening import Options, answering
+from songrec_sql.cli.opening import Options, answering, history_reading
 from songrec_sql.options.asking import (
     SEED_AMOUNT,
     Filters,
@@ -30,6 +30,8 @@ ASKERS = {"user": "", "songs": "_from", "file": "_from_history"}
 history_file = option(
     "--history", "file", type=FILE, multiple=True, help="For the owner of this export. Repeatable."
 )
+# The shell turns `--history *.json` into one value and some arguments.
+MORE_FILES = {"allow_extra_args": True}
 weights = flags.flag("weights", SEED_AMOUNT, multiple=True, type=float, metavar="X")
 show_sql = option(
     "--show-sql",
@@ -42,11 +44,12 @@ show_sql = option(
 
 
 @click.command(
+    context_settings=MORE_FILES,
     epilog=examples(
         "recommend --db music.duckdb --user USER --why",
         'recommend --db music.duckdb --song "Artist - Title" --new-artists',
         "recommend --db music.duckdb --all --indexed --output nightly.parquet",
-    )
+    ),
 )
 @once("--user", help="For this user of the data.")
 @option("--song", "songs", multiple=True, help=f"For someone who heard this. {SONG_HELP}")
@@ -61,6 +64,7 @@ show_sql = option(
 @flags.data
 def recommend(everyone: bool, stats: bool, **options: Any) -> None:
     """Recommend songs for a user, for some songs, or for everyone."""
+    _take_more_files(options)
     if sum(map(bool, [everyone, *(options[name] for name in ("users", *ASKERS))])) != 1:
         raise click.UsageError("Give one of --user, --song, --history, --users and --all.")
     in_bulk = everyone or options["users"]
@@ -88,10 +92,11 @@ def similar(**options: Any) -> None:
 
 
 @click.command(
+    context_settings=MORE_FILES,
     epilog=examples(
         'explain --db music.duckdb --user USER --song "Title"',
         'explain --db music.duckdb --from "One title" --from "Another" --song "Title"',
-    )
+    ),
 )
 @once("--song", required=True, help=SONG_HELP)
 @once("--user", help="For this user of the data.")
@@ -104,6 +109,7 @@ def similar(**options: Any) -> None:
 @flags.data
 def explain(**options: Any) -> None:
     """Split a song's score among the songs that someone has heard."""
+    _take_more_files(options)
     endings = [ending for name, ending in ASKERS.items() if options[name]]
     if len(endings) != 1:
         raise click.UsageError("Give one of --user, --from and --history.")
@@ -123,9 +129,10 @@ def search(text: tuple[str, ...], **options: Any) -> None:
 
 
 @click.command(
+    context_settings=MORE_FILES,
     epilog=examples(
         "history --db music.duckdb --user USER", "history --db music.duckdb --file scrobbles.csv"
-    )
+    ),
 )
 @once("--user", help="A user of the data.")
 @option(
@@ -136,6 +143,7 @@ def search(text: tuple[str, ...], **options: Any) -> None:
 @flags.data
 def history(**options: Any) -> None:
     """List what someone has heard, most played first."""
+    _take_more_files(options)
     if (options["user"] is None) == (not options["file"]) or (options["file"] and options["n"]):
         raise click.UsageError("Give either --user, with or without -n, or --file.")
     _answer("match_history" if options["file"] else "history", options)
@@ -159,12 +167,19 @@ def info(**options: Any) -> None:
     _answer("info", options)
 
 
+def _take_more_files(options: Options) -> None:
+    extra = click.get_current_context().args
+    if extra and not options["file"]:
+        raise click.UsageError(f"Got unexpected extra argument ({' '.join(extra)})")
+    options["file"] += tuple(extra)
+
+
 def _answer(method: str, options: Options, *, stats: bool = False) -> None:
     """Writes what this method of `Recommender` answers, or prints its SQL."""
     shown = options.pop("show_sql", None)
     if shown and options["output"]:
         raise click.UsageError("--show-sql prints the SQL, so it takes no --output.")
-    of_history = {"encoding": options["encoding"]} if options.get("file") else {}
+    of_history = history_reading(options) if options.get("file") else {}
     with answering(options) as (recommender, writer):
         answerer = recommender.showing_sql(full=shown == "full") if shown else writer
         answer = getattr(answerer, method)(**options, **of_history)

@@ -30,6 +30,8 @@ def flag(name: str, declared: kinds.Option, **overrides: Any) -> Decorator:
     match declared:
         case kinds.Flag():
             settings["is_flag"] = True
+            if "/" in "".join(declared.flags):
+                settings["default"] = None  # Neither --x nor --no-x.
         case kinds.Count(low=low, high=high):
             settings["type"] = click.IntRange(
                 int(low), None if high == kinds.MAX_COUNT else int(high)

@@ -12,7 +12,7 @@ from click.core import ParameterSource
 
 from songrec_sql.cli.flags import FILE
 from songrec_sql.options.asking import Filters, Users
-from songrec_sql.options.data import Resources, SourceOptions
+from songrec_sql.options.data import ReadOptions, Resources, SourceOptions
 from songrec_sql.options.kinds import Names, declared, take
 from songrec_sql.output import Destination
 from songrec_sql.recommender import Recommender, Writer
@@ -40,12 +40,27 @@ def open_data(options: Options, *, temporary_store: Path | None = None) -> Recom
         raise click.UsageError("Give either --db STORE (or set SONGREC_DB) or --triplets FILE.")
     if triplets:
         return Recommender.from_files(triplets, metadata, temporary_store, **reading, **resources)
-    if metadata or any(value for name, value in reading.items() if name != "encoding"):
+    if metadata or any(_is_set(name, value) for name, value in reading.items()):
         raise click.UsageError(
-            "--metadata and the options for reading listens go with --triplets. "
+            "--metadata and the options for reading listens go with --triplets or a history. "
             "To name the songs of a store, use: songrec add --metadata FILE"
         )
     return Recommender.open(store, **resources)
+
+
+def _is_set(name: str, value: object) -> bool:
+    unset = False if name == "skip_bad_rows" else declared(SourceOptions)[name].default
+    return name != "encoding" and value not in (None, unset)
+
+
+def history_reading(options: Options) -> Options:
+    """The reading options for an exported history, which takes those that no other file needs."""
+    if options["triplets"]:
+        # The flags that describe one file's layout then describe the listens.
+        return {name: options[name] for name in ("encoding", "skip_bad_rows", "min_seconds")}
+    reading = dict(take(ReadOptions, options))
+    options["encoding"] = reading["encoding"]  # Lists of songs are read with it too.
+    return reading
 
 
 def checked_output(options: Options) -> tuple[str | None, str | None]:

@@ -11,94 +11,28 @@ import duckdb
 
 from songrec_sql.db.templates import render
 from songrec_sql.errors import OptionError
-from songrec_sql.inputs.columns import describe, known_names, listen_columns
-from songrec_sql.inputs.formats import EmptyTable, open_table
-from songrec_sql.inputs.options import ReadOptions, Scratch, Source, log
-from songrec_sql.inputs.table import (
-    EXAMPLES,
-    BadRows,
-    Columns,
-    Table,
-    is_read_error,
-    shown,
-    unreadable,
-)
+from songrec_sql.inputs.choosing import choose_parts
+from songrec_sql.inputs.columns import known_names
+from songrec_sql.inputs.formats import open_tables
+from songrec_sql.inputs.options import ReadOptions, Scratch, Source
+from songrec_sql.inputs.part import ListensTable
+from songrec_sql.inputs.table import Table, is_read_error
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-MAX_PLAYS = 2**31 - 1
-
 Result = TypeVar("Result")
-_CAUSES = {
-    "no values": "there is no user and no song, or the row cannot be parsed",
-    "no user": "the user id is empty",
-    "no song": "the song id is empty",
-    "line break": "an id runs over the end of the line, so a quote is out of place",
-    "no count": "the play count is empty",
-    "negative": "the play count {plays} is negative",
-    "too large": f"the play count {{plays}} is over the limit of {MAX_PLAYS:,}",
-    "unreadable": "the play count {plays} is not a whole number (see --plays-column)",
-}
-
-
-@dataclass(frozen=True)
-class ListensTable:
-    """One source that has rows, with its place among the sources."""
-
-    number: int
-    table: Table
-    columns: Columns
-
-    def checked(self, connection: DuckDBPyConnection, *, numbered: bool = False) -> str:
-        plays = self.columns["plays"]
-        return render(
-            "staging/checked_listens",
-            scan=self.table.scan(connection, self.columns),
-            with_artist="artist" in self.columns,
-            has_plays=plays is not None,
-            decimal_commas=plays is not None and any("," in r[plays] for r in self.table.sample),
-            quoted=self.table.quoted,
-            max_plays=MAX_PLAYS,
-            numbered=numbered,
-        )
-
-    def bad_rows(self, connection: DuckDBPyConnection) -> BadRows:
-        """Scans the source alone: once if it is clean, and again for the places if it is not."""
-        # On its own cursor, since the caller's transaction may have been aborted.
-        with connection.cursor() as cursor:
-            try:
-                if not self._problems(cursor, numbered=False).count:
-                    return self.table.malformed
-            except duckdb.Error as error:
-                if not is_read_error(error):
-                    raise
-            self.table.make_exact()
-            try:
-                return self._problems(cursor, numbered=True) + self.table.malformed
-            except duckdb.Error as error:
-                raise unreadable(self.table.name, error) from None
-
-    def _problems(self, cursor: DuckDBPyConnection, *, numbered: bool) -> BadRows:
-        checked = self.checked(cursor, numbered=numbered)
-        quoted = self.table.quoted
-        query = render("staging/bad_listens", checked=checked, quoted=quoted, examples=EXAMPLES)
-        [(count, first)] = cursor.execute(query).fetchall()
-        examples = [
-            (self.table.number_of(row), _CAUSES[problem].format(plays=shown(plays or "")))
-            for row, problem, plays in (first if count and numbered else ())
-        ]
-        return BadRows(count, examples)
 
 
 @dataclass(frozen=True)
 class StagedListens:
-    """What the view `staged_listens` reads."""
+    """What the view `staged_listens` reads, or for a history the view `staged_plays`."""
 
     connection: DuckDBPyConnection
     options: ReadOptions
     tables: Sequence[Table]
     parts: Sequence[ListensTable]
+    history: bool = False
 
     @property
     def names(self) -> list[str]:
@@ -107,23 +41,41 @@ class StagedListens:
     def scan(self, work: Callable[[], Result]) -> Result:
         """Runs `work`, which reads the view. A bad row becomes an InputError with its line.
 
-        A large file may prove untidy only midway. Then `work` runs again, on a tidied copy.
+        A file may prove untidy, or its times unreadable, only midway, and a log may grow while
+        it is read. Then `work` runs again, so it must first undo what it did before.
         """
         while True:
-            queries = [part.checked(self.connection) for part in self.parts]
+            parts = [(part, part.checked(self.connection)) for part in self.parts]
             skip = self.options["skip_bad_rows"]
-            self.connection.execute(render("staging/listens", parts=queries, skip=skip))
+            self.connection.execute(
+                render("staging/listens", parts=parts, skip=skip, history=self.history)
+            )
             try:
-                return work()
+                result = work()
             except duckdb.Error as error:
-                if skip or not is_read_error(error) or not self._tidied_any():
+                if not is_read_error(error) or not self._mended_any():
                     raise
+                continue
+            if not self._froze_any():
+                return result
 
-    def _tidied_any(self) -> bool:
-        in_place = [part.table.in_place for part in self.parts]
+    def _mended_any(self) -> bool:
+        before = [(part.table.in_place, part.has_times) for part in self.parts]
+        has_grown = self._froze_any()
         for part in self.parts:
-            part.table.report(part.bad_rows(self.connection), skip_bad_rows=False)
-        return in_place != [part.table.in_place for part in self.parts]
+            if not self.options["skip_bad_rows"]:
+                part.table.report(part.bad_rows(self.connection), skip_bad_rows=False)
+            part.check_times(self.connection)
+        return has_grown or before != [(part.table.in_place, part.has_times) for part in self.parts]
+
+    def _froze_any(self) -> bool:
+        grown = [part for part in self.parts if part.table.has_changed()]
+        for part in grown:
+            part.table.make_exact()
+            part.table.report(part.table.malformed, self.options["skip_bad_rows"])
+            with self.connection.cursor() as cursor:
+                part.count_left_out(cursor)
+        return bool(grown)
 
 
 @contextmanager
@@ -133,39 +85,26 @@ def stage_listens(
     options: ReadOptions,
     scratch: Scratch,
     wanted: Callable[[Table], bool] = lambda _: True,
+    *,
+    history: bool = False,
 ) -> Iterator[StagedListens]:
-    """Opens the sources, for `scan` to read as `staged_listens(user_id, song_id, play_count)`.
+    """Opens the sources, for `scan` to read as the view in sql/staging/listens.sql.
 
-    Only the sources that are `wanted` go into that view.
+    Only the tables that are `wanted` go into that view.
     """
     if sum(isinstance(source, str) and source == "-" for source in sources) > 1:
         raise OptionError("Standard input can be read only once: give - once.")
     names = known_names(options)
-    tables = [open_table(connection, s, names, options["encoding"], scratch) for s in sources]
-    parts = [
-        ListensTable(number, table, listen_columns(table, options))
-        for number, table in enumerate(tables)
-        if not isinstance(table, EmptyTable) and wanted(table)
-    ]
+    tables: list[Table] = []
     try:
+        for source in sources:
+            tables += open_tables(connection, source, names, options, scratch)
+        parts = choose_parts(connection, tables, options, scratch, history=history)
+        parts = [part for part in parts if wanted(part.table)]
         for part in parts:
-            _prepare(connection, part, options)
-        yield StagedListens(connection, options, tables, parts)
+            part.prepare(connection)
+        yield StagedListens(connection, options, tables, parts, history)
     finally:
         for table in tables:
             with suppress(duckdb.Error):  # The connection may be closed, or its transaction dead.
                 table.release(connection)
-
-
-def _prepare(connection: DuckDBPyConnection, part: ListensTable, options: ReadOptions) -> None:
-    table = part.table
-    notes = [describe(table, part.columns)]
-    if "artist" in part.columns:
-        notes.append('song ids are "artist - title" (--song-column keeps them as written)')
-    if part.columns["plays"] is None:
-        has_more = len(table.header or ()) > 2
-        notes.append("each row is one play" + (" (see --plays-column)" if has_more else ""))
-    log.info("%s", "; ".join(notes))
-    table.prepare(connection, thorough=False)
-    if options["skip_bad_rows"] or table.malformed.count:
-        table.report(part.bad_rows(connection), options["skip_bad_rows"])

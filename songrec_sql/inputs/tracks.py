@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 import duckdb
 
 from songrec_sql.db.templates import render
-from songrec_sql.inputs.columns import describe, known_names, listen_details, track_columns
+from songrec_sql.errors import InputError
+from songrec_sql.inputs.columns import describe, known_names, track_columns
 from songrec_sql.inputs.delimited import DelimitedTable
-from songrec_sql.inputs.formats import EmptyTable, open_table
+from songrec_sql.inputs.formats import EmptyTable, open_tables
 from songrec_sql.inputs.listens import StagedListens
 from songrec_sql.inputs.options import ReadOptions, Scratch, Source, log
 from songrec_sql.inputs.table import Columns, Table, unreadable
@@ -30,19 +31,46 @@ def stage_tracks(
     """Makes the temporary table `staged_tracks`. Call it inside the block of `stage_listens`."""
     connection.execute(render("staging/tracks"))
     listens_key = None
+    catalogues = []
     for part in listens.parts if listens else ():
-        table, song = part.table, part.columns["song_id"]
+        table, song = part.table, part.columns.get("song_id")
         if table.header and song is not None:
             listens_key = listens_key or table.header[song]
-        if columns := listen_details(table, part.columns):
-            log.info("%s: also names its songs", table.name)
-            _insert(connection, table, columns, part.number, listens=part.columns)
-    for number, source in enumerate(metadata):
-        table = open_table(connection, source, known_names(options), options["encoding"], scratch)
-        if not isinstance(table, EmptyTable):
-            columns = track_columns(table, options, listens_key)
-            log.info("%s", describe(table, columns))
-            _read_metadata(connection, table, columns, number, options["skip_bad_rows"])
+        if part.names_songs:
+            # A song that was only skipped, or a video, does not belong in the catalogue.
+            rows = part.checked(connection)
+            _insert(connection, table, rows, part.number, from_listens=True)
+        if (catalogue := getattr(table, "tracks", None)) is not None:
+            catalogues.append(catalogue)
+    names = known_names(options)
+    # The flags that say where the listens are, and how they are laid out, are not for these files.
+    plain: ReadOptions = {
+        **options,
+        "delimiter": None,
+        "header": None,
+        "table": None,
+        "query": None,
+    }
+    reading = plain if listens and listens.tables else options
+    files = [
+        table
+        for source in metadata
+        for table in open_tables(connection, source, names, reading, scratch, role="metadata")
+        if not isinstance(table, EmptyTable)
+    ]
+    understood, refusals = [], []
+    for table in [*catalogues, *files]:
+        try:
+            understood.append((table, track_columns(table, options, listens_key)))
+        except InputError as error:
+            refusals.append((table, error))
+    for table, refusal in refusals:
+        if not (table.is_member and any(other.is_member for other, _ in understood)):
+            raise refusal
+        log.warning("%s: skipped, as its columns are not those of metadata", table.name)
+    for number, (table, columns) in enumerate(understood):
+        log.info("%s", describe(table, columns))
+        _read_metadata(connection, table, columns, number, options["skip_bad_rows"])
 
 
 def _read_metadata(
@@ -51,7 +79,7 @@ def _read_metadata(
     try:
         table.prepare(connection, thorough=True)
         table.report(table.malformed, skip)
-        _insert(connection, table, columns, number, listens=None)
+        _insert(connection, table, table.scan(connection, columns), number, from_listens=False)
     except duckdb.Error as error:
         raise unreadable(table.name, error) from None
     finally:
@@ -63,18 +91,13 @@ def _read_metadata(
 
 
 def _insert(
-    connection: DuckDBPyConnection,
-    table: Table,
-    columns: Columns,
-    number: int,
-    listens: Columns | None,
+    connection: DuckDBPyConnection, table: Table, rows: str, number: int, *, from_listens: bool
 ) -> None:
     query = render(
         "staging/insert_tracks",
-        scan=table.scan(connection, columns),
+        scan=rows,
         source_number=number,
-        from_listens=listens is not None,
-        with_artist="artist" in (listens or ()),
+        from_listens=from_listens,
         bare_quotes=isinstance(table, DelimitedTable) and not table.quoted,
     )
     connection.execute(query)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, TypedDict
 
-from songrec_sql.options.kinds import Count, File, Flag, Folder, StrPath, Text
+from songrec_sql.options.kinds import Count, File, Flag, Folder, Number, StrPath, Text
 
 
 class Resources(TypedDict, total=False):
@@ -19,6 +19,27 @@ class ReadOptions(TypedDict, total=False):
     user_column: Annotated[str | None, Text("The column of user ids.", metavar="NAME")]
     song_column: Annotated[str | None, Text("The column of song ids.", metavar="NAME")]
     plays_column: Annotated[str | None, Text("The column of play counts.", metavar="NAME")]
+    artist_column: Annotated[str | None, Text("The column of artists.", metavar="NAME")]
+    title_column: Annotated[str | None, Text("The column of titles.", metavar="NAME")]
+    time_column: Annotated[str | None, Text("The column of times.", metavar="NAME")]
+    time_format: Annotated[
+        str | None, Text("iso, unix, unix-ms, or like '%d/%m/%Y %H:%M'.", metavar="FORMAT")
+    ]
+    session_column: Annotated[
+        str | None, Text("The column of sessions or playlists.", metavar="NAME")
+    ]
+    delimiter: Annotated[
+        str | None, Text("What separates the columns; none for plain lines.", metavar="TEXT")
+    ]
+    header: Annotated[
+        bool | None,
+        Flag("Whether the first line names the columns.", flags=("--header/--no-header",)),
+    ]
+    table: Annotated[str | None, Text("The table to read in a database.", metavar="NAME")]
+    query: Annotated[str | None, Text("The query to read from a database.", metavar="SQL")]
+    min_seconds: Annotated[
+        float, Number("A shorter play is no listen. 0 keeps all.", 0, default=30, metavar="SECONDS")
+    ]
     encoding: Annotated[str, Text("Of text files.", default="utf-8", metavar="CODEC")]
     skip_bad_rows: Annotated[bool, Flag("Report bad rows and go on.")]
 

@@ -21,7 +21,8 @@ from songrec_sql.options.asking import (
     SimilarOptions,
 )
 from songrec_sql.options.building import Scheduler
-from songrec_sql.options.kinds import checked, declared, text, texts
+from songrec_sql.options.data import ReadOptions
+from songrec_sql.options.kinds import checked, declared, take, text, texts
 from songrec_sql.query.exported_history import Files, matched_plays, matching_call
 from songrec_sql.query.learning_on_demand import learn_if_needed
 from songrec_sql.query.macro_call import MacroCall, checked_arguments
@@ -36,6 +37,14 @@ Weights = Iterable[float] | None
 
 
 class NoOptions(TypedDict):
+    pass
+
+
+class HistoryListOptions(ListOptions, ReadOptions, total=False):
+    pass
+
+
+class HistoryScoringOptions(ScoringOptions, ReadOptions, total=False):
     pass
 
 
@@ -69,23 +78,20 @@ class Answerer(ABC, Generic[Answer]):
         return self._ask("recommend_from", [texts(songs)], arguments, ListOptions, options)
 
     def recommend_from_history(
-        self,
-        file: Files,
-        n: int = DEFAULT_N,
-        *,
-        encoding: str = "utf-8",
-        **options: Unpack[ListOptions],
+        self, file: Files, n: int = DEFAULT_N, **options: Unpack[HistoryListOptions]
     ) -> Answer:
         """The n best songs for the owner of a Last.fm, Spotify or ListenBrainz export."""
+        asking: dict[str, Any] = dict(options)
+        reading = take(ReadOptions, asking)
         # The person has heard the recording, whichever of its ids was matched.
-        options.setdefault("hide_duplicates", not options.get("include_heard"))
+        asking.setdefault("hide_duplicates", not options.get("include_heard"))
         with self._handle.reading() as store:
-            return self.recommend_from(matched_plays(store, file, encoding), n, **options)
+            return self.recommend_from(matched_plays(store, file, reading), n, **asking)
 
-    def match_history(self, file: Files, *, encoding: str = "utf-8") -> Answer:
+    def match_history(self, file: Files, **options: Unpack[ReadOptions]) -> Answer:
         """Each song of an exported history, with the catalogue's song that it matches, if any."""
         with self._handle.reading() as store:
-            return self._deliver(store, matching_call(store, file, encoding))
+            return self._deliver(store, matching_call(store, file, checked(ReadOptions, options)))
 
     def recommend_all(
         self,
@@ -124,11 +130,13 @@ class Answerer(ABC, Generic[Answer]):
         return self._ask("explain_from", values, _amounts(songs, weights), ScoringOptions, options)
 
     def explain_from_history(
-        self, file: Files, song: Id, *, encoding: str = "utf-8", **options: Unpack[ScoringOptions]
+        self, file: Files, song: Id, **options: Unpack[HistoryScoringOptions]
     ) -> Answer:
         """Each exported song's share of the score that `recommend_from_history` gives the song."""
+        asking: dict[str, Any] = dict(options)
+        reading = take(ReadOptions, asking)
         with self._handle.reading() as store:
-            return self.explain_from(matched_plays(store, file, encoding), song, **options)
+            return self.explain_from(matched_plays(store, file, reading), song, **asking)
 
     def search(self, text: str, n: int = DEFAULT_N) -> Answer:
         """Songs by words of their artist and title."""

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from songrec_sql.errors import OptionError, UnknownSongError, some
+from songrec_sql.options.data import ReadOptions
 from songrec_sql.options.kinds import StrPath
 from songrec_sql.query.macro_call import MacroCall
 from songrec_sql.store.store import Store
@@ -17,20 +18,20 @@ log = logging.getLogger("songrec_sql")
 Files = StrPath | Sequence[StrPath]
 
 
-def matching_call(store: Store, file: Files, encoding: str) -> MacroCall:
+def matching_call(store: Store, file: Files, reading: ReadOptions) -> MacroCall:
     """Reads the files, and gives the call that matches their songs."""
     from songrec_sql.inputs import stage_history
 
     paths: Sequence[Any] = file if isinstance(file, list | tuple) else [file]
     if not (paths and all(isinstance(path, str | os.PathLike) for path in paths)):
         raise OptionError("A history is a path, or a list of paths. For songs, use recommend_from.")
-    stage_history(store.engine.connection, paths, encoding, store.engine.scratch)
+    stage_history(store.engine.connection, paths, reading, store.engine.scratch)
     return MacroCall("match_history", ["staged_history"], {})
 
 
-def matched_plays(store: Store, file: Files, encoding: str) -> dict[str, int]:
+def matched_plays(store: Store, file: Files, reading: ReadOptions) -> dict[str, int]:
     """The play count of each song that was matched, by its id."""
-    matches = store.engine.rows(matching_call(store, file, encoding).sql())
+    matches = store.engine.rows(matching_call(store, file, reading).sql())
     plays: dict[str, int] = {}
     for _, play_count, song_id, *_ in matches:
         if song_id is not None:

@@ -1,15 +1,21 @@
 -- Matches someone's own listening history to the catalogue. `entries` names a table of artist,
 -- title, line and play_count; a row has either artist and title, or a line "artist - title".
+-- Beside a title, the line is a song id, which is used if the catalogue has it.
 -- One row per entry; song_id is NULL where nothing matches. Of several ids for one artist and
 -- title, the most listened stands for all. A title alone matches only if one artist has it.
 CREATE OR REPLACE MACRO match_history(entries) AS TABLE
 WITH songrec_entries AS MATERIALIZED (
     SELECT
-        coalesce(line, concat_ws(' - ', artist, title))::VARCHAR AS name,
-        CASE WHEN line IS NULL THEN artist::VARCHAR END AS artist,
-        CASE WHEN line IS NULL THEN title::VARCHAR END AS title,
+        CASE WHEN title IS NULL THEN line ELSE concat_ws(' - ', artist, title) END::VARCHAR AS entry,
+        CASE WHEN is_by_line THEN line::VARCHAR ELSE entry END AS name,
+        CASE WHEN NOT is_by_line THEN artist::VARCHAR END AS artist,
+        CASE WHEN NOT is_by_line THEN title::VARCHAR END AS title,
         play_count
-    FROM query_table(entries)
+    FROM (
+        SELECT given.*, given.title IS NULL OR known.song_id IS NOT NULL AS is_by_line
+        FROM query_table(entries) AS given
+        LEFT JOIN {{ store }}.catalogue AS known ON known.song_id = given.line::VARCHAR
+    )
 ),
 
 matches AS (
@@ -21,8 +27,8 @@ matches AS (
     HAVING NOT is_title_alone OR count(DISTINCT coalesce(artist_key, song_id)) = 1
 )
 
-SELECT name AS entry, play_count, song_id, catalogue.title, catalogue.artist
+SELECT entry, play_count, song_id, catalogue.title, catalogue.artist
 FROM songrec_entries
 LEFT JOIN matches USING (name)
 LEFT JOIN {{ store }}.catalogue USING (song_key)
-ORDER BY play_count DESC, name;
+ORDER BY play_count DESC, entry, name;

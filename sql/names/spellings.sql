@@ -12,9 +12,9 @@ CASE WHEN typeof({{ given }}) LIKE '%]' THEN {{ given }}::VARCHAR[] ELSE [{{ giv
 list_transform([
     {{ artist }},
     {{ title }},
-    regexp_replace({{ artist }}, '(?i)(\s(/|feat\.?|featuring|ft\.)\s|;).*$', ''),
-    regexp_replace({{ title }}, '(?i)\s([(\[]|-\s)[^-(\[]*\b'
-        || '(remaster(ed)?|feat|featuring|ft|version|edit|live|mono|stereo|explicit|lp)\b.*$', '')
+    regexp_replace({{ artist }}, '(?i)(\s(/|feat\.?|featuring|ft\.)\s|;|,\D).*$', ''),
+    regexp_replace({{ title }}, '(?i)\s([(\[]with\s|([(\[]|-\s)[^-(\[]*\b'
+        || '(remaster(ed)?|feat|featuring|ft|version|edit|live|mono|stereo|explicit|lp)\b).*$', '')
 ], lambda spelling: {{ store }}.fold(spelling))
 {%- endmacro %}
 

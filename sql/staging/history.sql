@@ -1,4 +1,16 @@
--- One row per distinct entry of a person's history: an artist and title, or an unsplit line.
+-- One row per distinct entry of a person's history, as api/match_history.sql takes it.
 CREATE OR REPLACE TEMP TABLE staged_history AS
-SELECT entry[1] AS artist, entry[2] AS title, entry[3] AS line, entry[4]::BIGINT AS play_count
-FROM unnest(from_json({{ rows | literal }}, '[["VARCHAR"]]')) AS entries (entry)
+WITH plays AS (
+    SELECT
+        *,
+        NOT is_line AND coalesce(title <> '' AND (artist <> '' OR written_id <> ''), false) AS is_named
+    FROM staged_plays
+)
+
+SELECT
+    CASE WHEN is_named THEN nullif(artist, '') END AS artist,
+    CASE WHEN is_named THEN title END AS title,
+    CASE WHEN is_named THEN nullif(written_id, '') ELSE song_id END AS line,
+    sum(play_count)::BIGINT AS play_count
+FROM plays
+GROUP BY 1, 2, 3

@@ -1,5 +1,5 @@
 -- Adds one row per row of a metadata input, or per distinct description in a listens input.
-{% from "staging/values.sql" import is_filled, song_id %}
+{% from "staging/values.sql" import is_filled %}
 {% macro text(column) -%}
     CASE
 {% if bare_quotes %}
@@ -13,11 +13,11 @@
 INSERT INTO temp.staged_tracks
 WITH described AS (
     SELECT {{ "DISTINCT" if from_listens }}
-        {{ song_id(with_artist) }} AS song_id, track_id, title, artist, release, year
+        song_id, track_id, title, artist, release, year
     FROM (
 {{ scan }}
     )
-    WHERE NOT is_filler
+    WHERE {{ "is_listen" if from_listens else "NOT is_filler" }}
 ),
 
 tracks AS (

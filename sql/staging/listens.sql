@@ -1,14 +1,42 @@
 -- One row per listen as the inputs have it: a user and song may repeat, and no count is 0.
--- The check is a filter, so a scan makes it whichever columns it reads.
-CREATE OR REPLACE TEMP VIEW staged_listens AS
-{% for checked in parts %}
-SELECT user_id, song_id, try_cast(amount AS BIGINT) AS play_count
+-- The checks are a filter, so a scan makes them whichever columns it reads.
+{% from "staging/times.sql" import HAS_TIME %}
+CREATE OR REPLACE TEMP VIEW {{ "staged_plays" if history else "staged_listens" }} AS
+{% for part, checked in parts %}
+SELECT
+{% if history %}
+    song_id, written_id, artist, title, {{ "true" if "line" in part.columns else "false" }} AS is_line,
+    try_cast(amount AS BIGINT) AS play_count
+{% else %}
+    user_id,
+    song_id,
+    try_cast(amount AS BIGINT) AS play_count,
+    played_at,
+    is_date_only,
+    {{ "nullif(session, '')" if part.has_sessions else "NULL::VARCHAR" }} AS session_id,
+    {{ 'try_cast("position" AS BIGINT)' if "position" in part.columns else "NULL::BIGINT" }} AS position,
+    {{ part.number }}::INTEGER AS source_number
+{% endif %}
 FROM (
 {{ checked }}
 )
 WHERE coalesce(is_listen, {{ "false" if skip else "error('A row of the listens is bad.')" }})
+{% if part.has_times %}
+    AND CASE
+        WHEN played_at IS NOT NULL OR is_filler OR NOT {{ HAS_TIME }} THEN true
+        ELSE error('A time in the listens is unreadable.')
+    END
+{% endif %}
 {{ "UNION ALL" if not loop.last }}
 {% else %}
-SELECT NULL::VARCHAR AS user_id, NULL::VARCHAR AS song_id, NULL::BIGINT AS play_count
+SELECT
+    NULL::VARCHAR AS user_id,
+    NULL::VARCHAR AS song_id,
+    NULL::BIGINT AS play_count,
+    NULL::TIMESTAMP AS played_at,
+    NULL::BOOLEAN AS is_date_only,
+    NULL::VARCHAR AS session_id,
+    NULL::BIGINT AS position,
+    NULL::INTEGER AS source_number
 WHERE false
 {% endfor %}

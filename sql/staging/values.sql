@@ -4,16 +4,6 @@
 {%- endmacro %}
 
 
-{# A song known only by its title is told from its namesakes by its artist. #}
-{% macro song_id(with_artist) -%}
-{% if with_artist -%}
-    CASE WHEN {{ is_filled("song_id") }} THEN concat_ws(' - ', nullif(artist, ''), song_id) END
-{%- else -%}
-    song_id
-{%- endif %}
-{%- endmacro %}
-
-
 {# Text without the apostrophe that output/csv_text.sql puts before a formula. #}
 {% macro unguarded(column) -%}
     CASE

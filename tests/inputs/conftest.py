@@ -3,7 +3,7 @@ import itertools
 import duckdb
 import pytest
 
-from songrec_sql.inputs import ReadOptions, stage_listens, stage_tracks
+from songrec_sql.inputs import ReadOptions, stage_history, stage_listens, stage_tracks
 from songrec_sql.options.kinds import checked
 
 
@@ -38,10 +38,11 @@ def write(tmp_path):
 
 @pytest.fixture
 def listens(connection, scratch):
-    def listens(*sources, **options):
+    def listens(*sources, select="user_id, song_id, play_count", **options):
         with stage_listens(connection, sources, checked(ReadOptions, options), scratch) as staged:
             # Into a table, as the product reads: a streamed error may come as an interrupt.
-            staged.scan(lambda: connection.execute("CREATE TEMP TABLE read AS FROM staged_listens"))
+            query = f"CREATE OR REPLACE TEMP TABLE read AS SELECT {select} FROM staged_listens"
+            staged.scan(lambda: connection.execute(query))
         rows = connection.execute("FROM read").fetchall()
         connection.execute("DROP TABLE read")
         return sorted(rows)
@@ -58,3 +59,12 @@ def tracks(connection, scratch):
         return connection.execute("FROM staged_tracks ORDER BY ALL").fetchall()
 
     return tracks
+
+
+@pytest.fixture
+def history(connection, scratch):
+    def history(*sources, **options):
+        stage_history(connection, sources, checked(ReadOptions, options), scratch)
+        return connection.execute("FROM staged_history ORDER BY ALL").fetchall()
+
+    return history

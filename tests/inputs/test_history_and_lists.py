@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from songrec_sql.errors import InputError
-from songrec_sql.inputs import read_ids, stage_history, stage_mismatches
+from songrec_sql.inputs import read_ids, stage_mismatches
 
 PLAYS = [("Owls", "Hoot"), ("Zoë", 'It\'s, "So"'), ("Owls", "Hoot")]
 EXPORTS = {
@@ -17,7 +17,7 @@ EXPORTS = {
     'Zoë,,"It\'s, ""So""",01 Jan 2024 10:05\nOwls,Live,Hoot,01 Jan 2024 10:09\n',
     "counted": 'Title\tArtist\tPlays\nHoot\tOwls\t2\nIt\'s, "So"\tZoë\t1\nNever\tOwls\t0\n',
     "Spotify": json.dumps(
-        [{"artistName": a, "trackName": t, "msPlayed": 1} for a, t in PLAYS], indent=2
+        [{"artistName": a, "trackName": t, "msPlayed": 90_000} for a, t in PLAYS], indent=2
     ),
     "Spotify extended, joined": "".join(
         json.dumps([{"master_metadata_album_artist_name": a, "master_metadata_track_name": t}])
@@ -31,52 +31,43 @@ EXPORTS = {
 }
 
 
-@pytest.fixture
-def history(connection, scratch, write):
-    def history(content, encoding="utf-8"):
-        stage_history(connection, [write(content)], encoding, scratch)
-        return connection.execute("FROM staged_history ORDER BY ALL").fetchall()
-
-    return history
-
-
 @pytest.mark.parametrize("export", EXPORTS)
-def test_each_export_gives_the_same_entries(history, export):
-    assert history(EXPORTS[export]) == [("Owls", "Hoot", None, 2), (*PLAYS[1], None, 1)]
+def test_each_export_gives_the_same_entries(history, write, export):
+    assert history(write(EXPORTS[export])) == [("Owls", "Hoot", None, 2), (*PLAYS[1], None, 1)]
 
 
-def test_plain_lines_stay_whole(history):
+def test_plain_lines_stay_whole(history, write):
     content = "Artist - Title\r\n\r\nA, B - C - D\r\n{x} - 晴天\r\n A, B - C - D \r\n"
-    assert history(content.encode("gbk"), "gbk") == [
+    assert history(write(content.encode("gbk")), encoding="gbk") == [
         (None, None, "A, B - C - D", 2),
         (None, None, "Artist - Title", 1),
         (None, None, "{x} - 晴天", 1),
     ]
 
 
-def test_podcasts_are_left_out_and_reported(history, caplog):
+def test_podcasts_are_left_out_and_reported(history, write, caplog):
     records = [
         {"artistName": "Owls", "trackName": "Hoot"},
         {"podcastName": "Talk", "episodeName": "One"},
         {"master_metadata_album_artist_name": None, "master_metadata_track_name": None},
     ]
-    assert history(json.dumps(records)) == [("Owls", "Hoot", None, 1)]
-    assert "left out 2 play(s)" in caplog.text
+    assert history(write(json.dumps(records))) == [("Owls", "Hoot", None, 1)]
+    assert "2 with no song" in caplog.text
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         ("", "names no songs"),
-        ('[{"playlist": 1}]', "names no songs"),
+        ('[{"playlist": 1}]', "The columns are 1 'playlist'"),
         ('{"artist": "a", "title": "b"}\n{"artist": ', "line 2: not valid JSON"),
         ("artist,track\na,b\nc\n", "line 3: expected 2 columns"),
         (b"a - b\n\xe9 - c\n", "line 2: not utf-8 text"),
     ],
 )
-def test_a_history_that_cannot_be_read(history, content, message):
+def test_a_history_that_cannot_be_read(history, write, content, message):
     with pytest.raises(InputError, match=message):
-        history(content)
+        history(write(content))
 
 
 def test_ids_one_to_a_line(write, monkeypatch):

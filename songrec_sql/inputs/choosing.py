@@ -1,0 +1,100 @@
+"""Finds the tables of listens among the sources, and sets aside the rest of an export."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from songrec_sql.errors import InputError
+from songrec_sql.inputs.columns import known_names, listen_columns, mostly
+from songrec_sql.inputs.formats import EmptyTable, open_tables
+from songrec_sql.inputs.known import LINES, Layout
+from songrec_sql.inputs.options import ReadOptions, Scratch, log
+from songrec_sql.inputs.part import ListensTable
+from songrec_sql.inputs.table import Columns, Table
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_DASHED = r".+\s[-\u2013\u2014]\s.+"
+# In a name a comma has a space after it, and in a table it seldom has.
+_PROSE = r"(?!.*(\t|<SEP>|::|[,;|](\S|$))).*"
+
+Reading = tuple[Table, Layout, Columns]
+
+
+def choose_parts(
+    connection: DuckDBPyConnection,
+    tables: Sequence[Table],
+    options: ReadOptions,
+    scratch: Scratch,
+    *,
+    history: bool,
+) -> list[ListensTable]:
+    """The tables that hold listens. Any other is an error, unless it is part of an export."""
+    parts, refusals = [], []
+    for number, table in enumerate(tables):
+        if isinstance(table, EmptyTable):
+            continue
+        try:
+            read, layout, columns = _understood(connection, table, options, scratch, history)
+        except InputError as error:
+            refusals.append((table, error))
+            continue
+        if history:
+            unused = ("user_id", "time", "session", "position")
+            columns = {role: at for role, at in columns.items() if role not in unused}
+        parts.append(ListensTable(number, read, layout, columns, options, "user_id" not in columns))
+    # Beside an export's plays lie its library and playlists, which name songs but are no plays.
+    has_export = any(part.layout.is_export and part.layout.marks for part in parts)
+    extras = [
+        p
+        for p in parts
+        if has_export and p.table.is_member and not p.layout.marks and p.is_personal
+    ]
+    for table, refusal in refusals:
+        if not (parts and (table.is_member or has_export)):
+            raise refusal
+    for table in [*(table for table, _ in refusals), *(part.table for part in extras)]:
+        log.warning("%s: skipped, as its columns are not those of listens", table.name)
+    return [part for part in parts if part not in extras]
+
+
+def _understood(
+    connection: DuckDBPyConnection,
+    table: Table,
+    options: ReadOptions,
+    scratch: Scratch,
+    history: bool,
+) -> Reading:
+    """The table by its columns, or else as a list of songs with one to a line."""
+    is_text = "separated" in table.format or options["delimiter"] == "none"
+    is_laid_out = options["delimiter"] not in (None, "none") or any(
+        value for name, value in options.items() if name.endswith("_column")
+    )
+    if not is_text or is_laid_out:
+        return table, *listen_columns(table, options, history=history)
+
+    def as_lines() -> Reading | None:
+        whole: ReadOptions = {**options, "delimiter": "none", "header": options["header"] or False}
+        [lines] = open_tables(connection, table.paths[0], known_names(options), whole, scratch)
+        lines.name, lines.is_member = table.name, table.is_member
+        # Only a history may give titles alone, and only in a file that was named for it.
+        takes_titles = history and not table.is_member
+        is_list = mostly(lines, 0, _PROSE) and (takes_titles or mostly(lines, 0, _DASHED))
+        return (lines, LINES, {"line": 0}) if is_list else None
+
+    # Names hold spaces and commas, so a list of them can pass for a table.
+    rows = [table.header, *table.sample] if table.header else table.sample
+    is_own_list = table.header is not None and len(table.header) == 1
+    dashed = sum("-" in row[1:-1] or bool(re.match(_DASHED, row[0])) for row in rows if row)
+    is_suspect = 2 * dashed > len(rows) or "space-separated" in table.format
+    if is_suspect and not is_own_list and (lines := as_lines()):
+        return lines
+    try:
+        return table, *listen_columns(table, options, history=history)
+    except InputError:
+        if lines := as_lines():
+            return lines
+        raise

@@ -1,0 +1,53 @@
+"""Works out how an input spells its times, and refuses to guess."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import duckdb
+
+from songrec_sql.db.templates import render
+from songrec_sql.errors import OptionError
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+Spelling = Sequence[str]
+"""The formats that one column may mix: names from sql/staging/times.sql, or strptime's."""
+
+_CLOCKS = (" %H:%M", " %H:%M:%S", ", %H:%M", " %H:%M:%S %z", " %I:%M %p", " %I:%M:%S %p", "")
+_DATES = ("%d %b %Y", "%b %d, %Y", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y")
+_GIVEN = {"iso": "iso", "unix": "seconds", "unix-ms": "milliseconds"}
+
+
+def spellings(connection: DuckDBPyConnection, time_format: str | None) -> list[Spelling]:
+    """The spellings to try: the one given, or else all that are known."""
+    if time_format is None:
+        return [["iso"], ["epoch"], *([date + clock for clock in _CLOCKS] for date in _DATES)]
+    if time_format in _GIVEN:
+        return [[_GIVEN[time_format]]]
+    try:
+        if "%" in time_format:
+            with connection.cursor() as cursor:
+                fitting(cursor, [[time_format]], values=["0"])
+            return [[time_format]]
+    except duckdb.Error:
+        pass
+    raise OptionError(
+        f"time_format must be iso, unix, unix-ms or a pattern like '%d/%m/%Y %H:%M', "
+        f"not {time_format!r}."
+    )
+
+
+def fitting(
+    connection: DuckDBPyConnection,
+    candidates: Sequence[Spelling],
+    *,
+    values: Sequence[str] = (),
+    rows: str | None = None,
+) -> list[Spelling]:
+    """The candidates that read every one of the `values`, or every time in the query `rows`."""
+    query = render("staging/fitting_times", spellings=candidates, texts=values, rows=rows)
+    [fits] = connection.execute(query).fetchall()
+    return [spelling for spelling, fit in zip(candidates, fits, strict=True) if fit is not False]
