@@ -107,13 +107,13 @@ class _Contents:
                 self._tables[table] = database.columns(database.query_for(table))
         wanted = self._options.get("table", "").lower()
         self._named = next((table for table in every if table.lower() == wanted), None)
+        if wanted and not self._named:
+            raise self._unclear(f"has no table {shown(self._options['table'])}", self._tables)
         self._service = next(filter(self._is_of, SERVICES), None)
 
     def listens(self) -> _Rows:
         if chosen := self._chosen():
             return chosen
-        if "table" in self._options:
-            raise self._unclear(f"has no table {shown(self._options['table'])}", self._tables)
         if self._service:
             return self._of_service(self._service, "listens")
         with_user = [table for table, columns in self._tables.items() if self._has_user(columns)]
@@ -125,11 +125,8 @@ class _Contents:
         return self._only(self._tables)
 
     def metadata(self) -> _Rows:
-        # --table and --query serve every input, so they may be meant for the listens.
-        with suppress(InputError):
-            chosen = self._chosen()
-            if chosen and not self._has_user(self._database.columns(chosen.query)):
-                return chosen
+        if chosen := self._chosen():
+            return chosen
         if self._service:
             return self._of_service(self._service, "tracks")
         return self._only(self._best(self._catalogues() or self._tables))

@@ -1,4 +1,3 @@
-import os
 import sqlite3
 import subprocess
 import sys
@@ -7,6 +6,7 @@ from contextlib import closing
 import duckdb
 import pytest
 
+from songrec_sql import Recommender
 from songrec_sql.errors import InputError
 from songrec_sql.inputs.databases import open_database
 from songrec_sql.inputs.files import File
@@ -68,7 +68,7 @@ def test_finds_the_listens_and_the_tracks(make, read, rows, engine):
     assert table.sample == [["ann", "007"]]
     assert not table.holds_totals
     expected = [("007", "Yellow", "Owls", "Night", "1999")]
-    assert rows(table.tracks) == rows(read(path, "metadata", table="plays")) == expected
+    assert rows(table.tracks) == rows(read(path, "metadata")) == expected
 
 
 @both
@@ -84,6 +84,7 @@ def test_a_tie_is_settled_by_table_or_query(make, read, rows, engine):
     with pytest.raises(InputError, match=r"no table 'like'.*'likes'"):
         read(path, table="like")
     assert rows(read(path, table="Likes")) == [("bob", "x")]
+    assert read(path, "metadata", table="users").header == ["id", "name"]
     query = "SELECT user_id, title FROM plays JOIN tracks USING (track_id);"
     assert rows(read(path, query=query)) == [("ann", "Yellow")]
 
@@ -138,7 +139,7 @@ def test_wal_mode_leaves_nothing(make, read, rows, mode, role):
     path.parent.chmod(mode)
     try:
         assert len(rows(read(path, role))) == 1
-        assert os.listdir(path.parent) == [path.name]
+        assert list(path.parent.iterdir()) == [path]
     finally:
         path.parent.chmod(0o755)
 
@@ -196,7 +197,8 @@ def test_navidrome_after_an_upgrade_counts_each_play_once(make, read, rows):
 
 def test_jellyfin(make, read, rows):
     path = make("""
-        CREATE TABLE PlaybackActivity (DateCreated, UserId, ItemId, ItemType, ItemName, PlayDuration);
+        CREATE TABLE PlaybackActivity
+            (DateCreated, UserId, ItemId, ItemType, ItemName, PlayDuration);
         INSERT INTO PlaybackActivity VALUES
             ('2024-01-01 10:00:00.1234567', 'u', 'a', 'Audio', 'Owls - Typo (Night)', 200),
             ('2024-01-02 10:00:00', 'u', 'a', 'Audio', 'Owls - Up - 2 (Live) (Night (Deluxe))', 9),
@@ -214,3 +216,17 @@ def test_jellyfin(make, read, rows):
         ("c", "Smile :)", None, None),
         ("d", "Plain", None, None),
     ]
+    with Recommender.from_files(path) as music:
+        played = music.sql("FROM plays JOIN songs USING (song_id) WHERE song_id = 'a'")
+    assert played[["title", "play_count"]].to_numpy().tolist() == [["Up - 2 (Live)", 1]]
+
+
+def test_navidrome_loads_with_no_flags(make, caplog):
+    scrobbles = """
+        CREATE TABLE scrobbles (media_file_id, user_id, submission_time);
+        INSERT INTO scrobbles VALUES ('a', 'ann', 1700000000), ('b', 'ann', 1700000600);
+    """
+    with Recommender.from_files(make(NAVIDROME + scrobbles)) as music:
+        played = music.sql("FROM plays JOIN songs USING (song_id) WHERE song_id = 'a' ORDER BY ALL")
+    assert played[["title", "play_count"]].to_numpy().tolist() == [["Yellow", 5], ["Yellow", 2]]
+    assert "time" not in caplog.text
