@@ -12,7 +12,7 @@ WITH bad_rows AS (
             WHEN contains(user_id || song_id, chr(10)) THEN 'line break'
 {% endif %}
             WHEN NOT {{ is_filled("plays_text") }} THEN 'no count'
-            WHEN amount IS NULL AND regexp_full_match(plays_text, '\s*\d{1,3}([.,]\d{3})\s*')
+            WHEN amount IS NULL AND regexp_full_match(plays_text, '\s*\d{1,3}(\.\d{3})+\s*')
                 THEN 'ambiguous'
             WHEN amount < 0 THEN 'negative'
             WHEN amount % 1 = 0 THEN 'too large'

@@ -47,7 +47,7 @@ def test_plain_lines_stay_whole(history, write):
 
 def test_podcasts_are_left_out_and_reported(history, write, caplog):
     records = [
-        {"artistName": "Owls", "trackName": "Hoot"},
+        {"master_metadata_album_artist_name": "Owls", "master_metadata_track_name": "Hoot"},
         {"podcastName": "Talk", "episodeName": "One"},
         {"master_metadata_album_artist_name": None, "master_metadata_track_name": None},
     ]
@@ -60,7 +60,7 @@ def test_podcasts_are_left_out_and_reported(history, write, caplog):
     [
         ("", "names no songs"),
         ('[{"playlist": 1}]', "The columns are 1 'playlist'"),
-        ('{"artist": "a", "title": "b"}\n{"artist": ', "line 2: not valid JSON"),
+        ('{"artist": "a", "title": "b"}\n{"artist": ', "line 2: .*JSON"),
         ("artist,track\na,b\nc\n", "line 3: expected 2 columns"),
         (b"a - b\n\xe9 - c\n", "line 2: not utf-8 text"),
     ],

@@ -64,7 +64,8 @@ def test_metadata_with_a_typed_header(tracks):
 )
 def test_an_export_is_a_history_and_one_users_listens(listens, history, name, songs):
     assert history(CASES / name) == [(*song.split(" - "), None, 1) for song in songs]
-    assert listens(CASES / name) == [("me", song, 1) for song in songs]
+    user = "ann" if name.startswith("08b") else "me"  # That export names its user.
+    assert listens(CASES / name) == [(user, song, 1) for song in songs]
 
 
 def test_lines_load_as_one_users_listens(listens, tracks, write):
