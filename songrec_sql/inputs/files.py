@@ -21,7 +21,7 @@ from songrec_sql.inputs.options import Location, Scratch
 BLOCK_BYTES = 1 << 20
 # Real logs unpack to between 3 and 50 times their size. Small files may have any ratio.
 MAX_RATIO = 250
-ANY_RATIO_BYTES = 32 << 20
+ANY_RATIO_BYTES = 8 << 20
 
 _PACKINGS = {
     "gzip": rb"\x1f\x8b",

@@ -24,7 +24,7 @@ SEPARATORS = {
 NO_SEPARATOR = "\x1f"  # A control character, so that a line is one value.
 _SPELLINGS = {"none": NO_SEPARATOR, "\\t": "\t"} | {name: mark for mark, name in SEPARATORS.items()}
 _MOST_TITLE_LINES = 30
-_TIME = re.compile(r"\d[-:/]\d\d|\d{9}")
+_TIME = re.compile(r"^\s*(\d{9}|(\d[\w ,]{0,20})?\d[-:/]\d\d)")
 # Not names that say which column is which, but enough to tell a header from a listen.
 _LIKE_A_NAME = re.compile(r".*([_ ](?i:id|name|key)|[a-z](Id|ID|Name))|(?i:who|person|customer)")
 _NUMBER = re.compile(r"\s*[-+]?\d+([.,]\d*)?\s*")

@@ -62,6 +62,13 @@ def test_an_index_of_another_model(store_in, copy_of, model):
             recommender.recommend("u17", indexed=True)
 
 
+@pytest.mark.usefixtures("small_blocks")
+def test_a_folder_named_like_a_column_means_nothing(store_in, copy_of):
+    with Recommender.open(copy_of(store_in("indexed"), "similarity=1")) as recommender:
+        recommender.index(INDEX_DEPTH)
+        assert_neighbours(recommender)
+
+
 def test_an_index_of_other_settings_is_refused_everywhere(store_in, tmp_path):
     store = store_in("indexed")
     for question in (
