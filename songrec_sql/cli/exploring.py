@@ -28,16 +28,16 @@ write = option("--write", is_flag=True, help="Open the store for writing, to kee
 @click.command(
     epilog=examples("""sql --db music.duckdb "FROM recommend('USER', n := 5)" """.strip())
 )
-@click.argument("query")
+@click.argument("statement", metavar="QUERY")
 @write
 @flags.output
 @flags.data
-def sql(query: str, write: bool, **options: Any) -> None:
+def sql(statement: str, write: bool, **options: Any) -> None:
     """Run SQL on the views and macros. With QUERY -, read it from standard input."""
     _refuse_writing_nowhere(write, options)
     with answering(options) as (_, writer):
         try:
-            writer.sql(sys.stdin.read() if query == "-" else query, write=write)
+            writer.sql(sys.stdin.read() if statement == "-" else statement, write=write)
         except QueryError as error:
             if "attached in read-only mode" not in str(error):
                 raise

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from songrec_sql.errors import InputError
 from songrec_sql.inputs.columns import known_names, listen_columns, mostly
+from songrec_sql.inputs.delimited import DelimitedTable
 from songrec_sql.inputs.formats import EmptyTable, open_tables
 from songrec_sql.inputs.known import LINES, Layout
 from songrec_sql.inputs.options import ReadOptions, Scratch, log
@@ -69,17 +70,21 @@ def _understood(
     history: bool,
 ) -> Reading:
     """The table by its columns, or else as a list of songs with one to a line."""
-    is_text = "separated" in table.format or options["delimiter"] == "none"
+    is_text = isinstance(table, DelimitedTable)
     is_laid_out = options["delimiter"] not in (None, "none") or any(
         value for name, value in options.items() if name.endswith("_column")
     )
     if not is_text or is_laid_out:
         return table, *listen_columns(table, options, history=history)
 
+    def split_at(delimiter: str, header: bool) -> Table:
+        changed: ReadOptions = {**options, "delimiter": delimiter, "header": header}
+        [again] = open_tables(connection, table.paths[0], known_names(options), changed, scratch)
+        again.name, again.is_member = table.name, table.is_member
+        return again
+
     def as_lines() -> Reading | None:
-        whole: ReadOptions = {**options, "delimiter": "none", "header": options["header"] or False}
-        [lines] = open_tables(connection, table.paths[0], known_names(options), whole, scratch)
-        lines.name, lines.is_member = table.name, table.is_member
+        lines = split_at("none", options["header"] or False)
         # Only a history may give titles alone, and only in a file that was named for it.
         takes_titles = history and not table.is_member
         is_list = mostly(lines, 0, _PROSE) and (takes_titles or mostly(lines, 0, _DASHED))
@@ -87,10 +92,11 @@ def _understood(
 
     # Names hold spaces and commas, so a list of them can pass for a table.
     rows = [table.header, *table.sample] if table.header else table.sample
-    is_own_list = table.header is not None and len(table.header) == 1
     dashed = sum("-" in row[1:-1] or bool(re.match(_DASHED, row[0])) for row in rows if row)
     is_suspect = 2 * dashed > len(rows) or "space-separated" in table.format
-    if is_suspect and not is_own_list and (lines := as_lines()):
+    if table.header and len(table.header) == 1 and not options["delimiter"]:
+        table = split_at(",", True)  # Our own CSV, with its quotes, can have a single column.
+    elif is_suspect and (lines := as_lines()):
         return lines
     try:
         return table, *listen_columns(table, options, history=history)

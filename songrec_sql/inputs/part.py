@@ -118,7 +118,7 @@ class ListensTable:
         """Says how the input is read, and settles all that must be known before it is scanned."""
         notes = [describe(self.table, self.columns, self.layout)]
         if "user_id" not in self.columns:
-            notes.append("with no user column, all are one person's plays (see --user-column)")
+            notes.append("all are one person's plays")
         if "song_id" not in self.columns and "artist" in self.columns:
             notes.append('song ids are "artist - title" (see --song-column)')
         if "plays" not in self.columns:
