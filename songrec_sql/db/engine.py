@@ -20,7 +20,11 @@ from songrec_sql.db.templates import literal, render
 from songrec_sql.options.data import Resources
 
 # Sums over a dense range of keys then go into an array instead of a hash table.
-SPEED_SETTINGS = {"perfect_ht_threshold": 21, "disabled_optimizers": ""}
+SPEED_SETTINGS = {
+    "perfect_ht_threshold": 21,
+    "disabled_optimizers": "",
+    "preserve_insertion_order": True,
+}
 # Hashes the right side of each join, for steps whose sizes the planner misjudges.
 JOINS_AS_WRITTEN = {"disabled_optimizers": "join_order,build_side_probe_side"}
 # The macros raise plain errors; their first words say which kind.

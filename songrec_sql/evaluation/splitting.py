@@ -74,7 +74,7 @@ def _prepare(
                 context.update(listens="test_training", kept="test_training")
             engine.run("evaluation/split", stage=stage, **context)
     store = Store.create(engine, lasting=True)
-    inputs.stage_tracks(engine.connection, [], None, reading, engine.scratch)
+    inputs.stage_titles(engine.connection, None)
     inputs.stage_mismatches(engine.connection, None)
     users = 0
     if take_in(store, gather(engine, f"{stage}_training")):

@@ -27,8 +27,7 @@ from songrec_sql.inputs.files import (
     unzipped,
 )
 from songrec_sql.inputs.frames import open_frame
-from songrec_sql.inputs.json_files import JSON_START as JSON_START
-from songrec_sql.inputs.json_files import JsonTable
+from songrec_sql.inputs.json_files import JSON_START, JsonTable
 from songrec_sql.inputs.options import ReadOptions, Scratch, Source, log
 from songrec_sql.inputs.parquet import ParquetTable
 from songrec_sql.inputs.table import Table, unreadable
@@ -102,20 +101,6 @@ def open_tables(
     for table in tables:
         table.is_member = len(files) > 1
     return tables
-
-
-def open_table(
-    connection: DuckDBPyConnection,
-    source: Source,
-    names: Collection[str],
-    encoding: str,
-    scratch: Scratch,
-) -> Table:
-    """For callers that do not yet use `open_tables`."""
-    first, *rest = open_tables(connection, source, names, ReadOptions(encoding=encoding), scratch)
-    if rest:
-        raise InputError(f"{first.name}: is one of {len(rest) + 1} files. Pass them one by one.")
-    return first
 
 
 @contextmanager

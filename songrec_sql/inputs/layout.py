@@ -224,4 +224,8 @@ def _width(header: list[str] | None, rows: list[list[str]]) -> int:
     if header:
         return max([filled_width(header), *(w for w in widths if w <= len(header))])
     # A triplet on the first line sets the width, however many short rows follow it.
-    return 3 if widths[0] == 3 else Counter(widths).most_common(1)[0][0]
+    return (
+        3
+        if widths[0] == len(rows[0]) == 3
+        else max(Counter(widths).items(), key=lambda w: w[::-1])[0]
+    )

@@ -58,6 +58,10 @@ class Table(ABC):
     """Whether a stray pair of quotes could have joined two lines into one row."""
     in_place = True
     """Whether `scan` reads the input itself, and not a tidied copy."""
+    tracks: Table | None = None
+    """The catalogue of a database that holds listens."""
+    holds_totals = False
+    """Whether the rows with no time are running totals."""
     malformed = BadRows()
     """Rows that `scan` leaves out because they could not be split into columns."""
 

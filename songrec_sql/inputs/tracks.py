@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -21,27 +21,27 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 
-def stage_tracks(
-    connection: DuckDBPyConnection,
-    metadata: Sequence[Source],
-    listens: StagedListens | None,
-    options: ReadOptions,
-    scratch: Scratch,
-) -> None:
-    """Makes the temporary table `staged_tracks`. Call it inside the block of `stage_listens`."""
+def stage_titles(connection: DuckDBPyConnection, listens: StagedListens | None) -> None:
+    """Makes the temporary table `staged_tracks`, with the titles that the listens hold."""
     connection.execute(render("staging/tracks"))
-    listens_key = None
-    catalogues = []
     for part in listens.parts if listens else ():
-        table, song = part.table, part.columns.get("song_id")
-        if table.header and song is not None:
-            listens_key = listens_key or table.header[song]
         if part.names_songs:
             # A song that was only skipped, or a video, does not belong in the catalogue.
             rows = part.checked(connection)
-            _insert(connection, table, rows, part.number, from_listens=True)
-        if (catalogue := getattr(table, "tracks", None)) is not None:
-            catalogues.append(catalogue)
+            _insert(connection, part.table, rows, part.number, from_listens=True)
+
+
+def open_metadata(
+    connection: DuckDBPyConnection,
+    metadata: Sequence[Source],
+    listens: StagedListens,
+    options: ReadOptions,
+    scratch: Scratch,
+) -> Callable[[], None]:
+    """Gives a function that adds the metadata to `staged_tracks`. A database is read meanwhile."""
+    keys = [(part.table.header, part.columns.get("song_id")) for part in listens.parts]
+    listens_key = next((header[at] for header, at in keys if header and at is not None), None)
+    catalogues = [part.table.tracks for part in listens.parts if part.table.tracks]
     names = known_names(options)
     # The flags that say where the listens are, and how they are laid out, are not for these files.
     plain: ReadOptions = {
@@ -51,7 +51,7 @@ def stage_tracks(
         "table": None,
         "query": None,
     }
-    reading = plain if listens and listens.tables else options
+    reading = plain if listens.tables else options
     files = [
         table
         for source in metadata
@@ -68,9 +68,13 @@ def stage_tracks(
         if not (table.is_member and any(other.is_member for other, _ in understood)):
             raise refusal
         log.warning("%s: skipped, as its columns are not those of metadata", table.name)
-    for number, (table, columns) in enumerate(understood):
-        log.info("%s", describe(table, columns))
-        _read_metadata(connection, table, columns, number, options["skip_bad_rows"])
+
+    def stage() -> None:
+        for number, (table, columns) in enumerate(understood):
+            log.info("%s", describe(table, columns))
+            _read_metadata(connection, table, columns, number, options["skip_bad_rows"])
+
+    return stage
 
 
 def _read_metadata(

@@ -14,7 +14,7 @@ from songrec_sql.errors import InputError, StoreError
 from songrec_sql.inputs.table import Table
 from songrec_sql.options.data import ReadOptions, Subset
 from songrec_sql.options.kinds import as_flags, take
-from songrec_sql.store.gathering import gather
+from songrec_sql.store.gathering import Gathered, gather
 from songrec_sql.store.loading import take_in
 from songrec_sql.store.store import Store
 
@@ -37,7 +37,7 @@ class Batch:
 def _several(sources: Any) -> list[inputs.Source]:
     if sources is None:
         return []
-    is_one = isinstance(sources, str | os.PathLike) or hasattr(sources, "columns")
+    is_one = isinstance(sources, str | os.PathLike) or inputs.is_frame(sources)
     return [sources] if is_one else list(sources)
 
 
@@ -65,28 +65,32 @@ def add_batch(store: Store, batch: Batch) -> None:
         return True
 
     with inputs.stage_listens(connection, batch.listens, batch.reading, scratch, is_new) as staged:
-        rows = staged.scan(lambda: _take(store, batch, staged, tuple(digests)))
-    taken = f"Took in {rows:,} rows of listens" if rows else "Took in no listens"
-    log.info(f"{taken}. {store.state.sizes}")
-
-
-def _take(
-    store: Store, batch: Batch, staged: inputs.StagedListens, digests: tuple[str, ...]
-) -> int:
-    engine, subset = store.engine, as_flags(batch.subset)
-    with engine.step("Reading metadata"):
-        inputs.stage_tracks(
-            engine.connection, batch.metadata, staged, batch.reading, engine.scratch
+        stage_metadata = inputs.open_metadata(
+            connection, batch.metadata, staged, batch.reading, scratch
         )
-        inputs.stage_mismatches(engine.connection, batch.mismatches)
-    if subset:
-        with engine.step("Choosing the subset"), engine.tuned(JOINS_AS_WRITTEN):
-            store.run("load/subset", listens="staged_listens", subset=batch.subset)
-    gathered = gather(engine, "subset_listens" if subset else "staged_listens")
+        inputs.stage_mismatches(connection, batch.mismatches)
+        gathered = staged.scan(lambda: _read(store, batch, staged))
+        with engine.step("Reading metadata"):
+            stage_metadata()
+    subset = as_flags(batch.subset)
     with store.transaction():
         rows = take_in(store, gathered)
         if not rows and not store.state.sizes.listens:
             left = f" left after {subset}" if subset else ""
             raise InputError(f"{', '.join(staged.names) or 'The input'} has no listens{left}.")
-        store.save(subset=subset, source_digests=digests)
-    return rows
+        store.save(subset=subset, source_digests=tuple(digests))
+    taken = f"Took in {rows:,} rows of listens" if rows else "Took in no listens"
+    log.info(f"{taken}. {store.state.sizes}")
+
+
+def _read(store: Store, batch: Batch, staged: inputs.StagedListens) -> Gathered:
+    """Fills temporary tables only, so it can run again if an input proves to have changed."""
+    engine, listens = store.engine, "staged_listens"
+    if as_flags(batch.subset):
+        with engine.step("Choosing the subset"), engine.tuned(JOINS_AS_WRITTEN):
+            store.run("load/subset", listens=listens, subset=batch.subset)
+        listens = "subset_listens"
+    gathered = gather(engine, listens)
+    with engine.step("Reading titles"):
+        inputs.stage_titles(engine.connection, staged)
+    return gathered

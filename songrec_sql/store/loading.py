@@ -12,7 +12,9 @@ from songrec_sql.store.store import Store
 log = logging.getLogger("songrec_sql")
 
 # Memory that a step needs for each of its rows, with room for the rest of the query.
-BYTES_TO_MERGE, BYTES_TO_SORT = 150, 28
+BYTES_TO_MERGE, BYTES_TO_SORT = 110, 28
+# The groups of an array are read out by one thread, and so is a union whose order is kept.
+ON_ALL_THREADS = {**JOINS_AS_WRITTEN, "perfect_ht_threshold": 0, "preserve_insertion_order": False}
 FEWEST_MATCHES = 0.05
 
 
@@ -29,23 +31,21 @@ def take_in(store: Store, gathered: Gathered) -> int:
     }
     store.run("load/start", **context)
     [(rows, key_limit)] = store.run("load/incoming_songs", **context)
-    with engine.step("Storing histories"), engine.tuned(JOINS_AS_WRITTEN):
+    with engine.step("Storing histories"), engine.tuned(ON_ALL_THREADS):
         for _ in gathered.parts(engine):
-            [(part_rows,)] = store.run("load/rows_to_merge", **context)
-            slices = _pieces(store, part_rows * BYTES_TO_MERGE)
-            store.run("load/incoming_users", slices=slices, **context)
-            for number in range(slices):
-                store.run("load/histories", slice=number, **context)
+            [(start, end, part_rows)] = store.run("load/rows_to_merge", **context)
+            store.run("load/incoming_users", **context)
+            for first, last in _ranges(store, start, end, part_rows * BYTES_TO_MERGE):
+                store.run("load/histories", first=first, last=last, **context)
     with engine.step("Naming songs"):
         [(renamed, matched, tracks)] = store.run("load/catalogue", **context)
         store.run("store/song_counts", changes="new_listens", sign=1, key_limit=key_limit)
     if store.state.lasting:
         with engine.step("Sorting listens by song"):
             store.run("load/search_words", afresh=renamed > 0)
-            [(users,)] = engine.rows(f"SELECT max(user_key) + 1 FROM {store.state.schema}.users")
-            size = math.ceil((users or 1) / _pieces(store, rows * BYTES_TO_SORT))
-            for first in range(0, users or 0, size):
-                store.run("load/listens", first=first, last=first + size - 1)
+            [(end,)] = engine.rows(f"SELECT max(user_key) FROM {store.state.schema}.users")
+            for first, last in _ranges(store, 0, end or 0, rows * BYTES_TO_SORT):
+                store.run("load/listens", first=first, last=last)
     if renamed:
         log.info(f"Songs whose metadata changed: {renamed:,}.")
     [(_, songs, *_)] = store.run("store/sizes")
@@ -58,5 +58,7 @@ def take_in(store: Store, gathered: Gathered) -> int:
     return int(rows)
 
 
-def _pieces(store: Store, memory_needed: int) -> int:
-    return max(1, math.ceil(memory_needed / store.engine.memory_bytes()))
+def _ranges(store: Store, start: int, end: int, memory_needed: int) -> list[tuple[int, int]]:
+    """Cuts a range of users so that the work on each piece fits in memory."""
+    size = math.ceil((end - start + 1) / max(1, memory_needed / store.engine.memory_bytes()))
+    return [(first, first + size - 1) for first in range(start, end + 1, size)]

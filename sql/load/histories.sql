@@ -1,6 +1,6 @@
 -- Stores the histories of one slice of the gathered users.
 INSERT INTO {{ store }}.histories
-WITH slice_users AS MATERIALIZED (FROM incoming_users WHERE slice = {{ slice }}),
+WITH slice_users AS MATERIALIZED (FROM incoming_users WHERE position BETWEEN {{ first }} AND {{ last }}),
 
 -- The entries again, with keys in the place of hashes.
 keyed AS (
@@ -12,6 +12,7 @@ keyed AS (
         SELECT user_key, is_new, unnest(entries) AS entry
         FROM gathered
         JOIN slice_users ON position = gathered.rowid
+        WHERE gathered.rowid BETWEEN {{ first }} AND {{ last }}
     )
     JOIN (SELECT song_hash, song_key FROM incoming_songs)
         ON song_hash = (entry >> {{ packing.count_bits }})::UBIGINT

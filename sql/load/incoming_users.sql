@@ -1,15 +1,13 @@
--- One row per gathered user. New users get the next keys, slice by slice, so that the histories
--- of each slice lie together.
+-- One row per gathered user. New users get the next keys.
 CREATE OR REPLACE TEMP TABLE incoming_users AS
 SELECT
     position,
     user_id,
-    position % {{ slices }} AS slice,
     known.user_key IS NULL AS is_new,
     coalesce(
         known.user_key,
         (SELECT coalesce(max(user_key), -1) FROM {{ store }}.users)
-            + row_number() OVER (ORDER BY known.user_key IS NULL DESC, position % {{ slices }}, position)
+            + row_number() OVER (ORDER BY known.user_key IS NULL DESC, position)
     )::INTEGER AS user_key
 FROM (SELECT rowid AS position, user_id FROM gathered WHERE user_id IS NOT NULL)
 LEFT JOIN (

@@ -3,7 +3,13 @@ import itertools
 import duckdb
 import pytest
 
-from songrec_sql.inputs import ReadOptions, stage_history, stage_listens, stage_tracks
+from songrec_sql.inputs import (
+    ReadOptions,
+    open_metadata,
+    stage_history,
+    stage_listens,
+    stage_titles,
+)
 from songrec_sql.options.kinds import checked
 
 
@@ -55,7 +61,9 @@ def tracks(connection, scratch):
     def tracks(*metadata, listens=(), **options):
         options = checked(ReadOptions, options)
         with stage_listens(connection, listens, options, scratch) as staged:
-            staged.scan(lambda: stage_tracks(connection, metadata, staged, options, scratch))
+            stage_metadata = open_metadata(connection, metadata, staged, options, scratch)
+            staged.scan(lambda: stage_titles(connection, staged))
+            stage_metadata()
         return connection.execute("FROM staged_tracks ORDER BY ALL").fetchall()
 
     return tracks

@@ -97,7 +97,7 @@ def test_standard_input_and_pipes(connection, scratch, write, monkeypatch):
     with stage_listens(connection, sources, checked(ReadOptions, {}), scratch) as staged:
         for _ in range(2):
             rows = staged.scan(lambda: connection.execute("FROM staged_listens").fetchall())
-            assert sorted(rows) == sorted(ROWS * 3)
+            assert sorted(row[:3] for row in rows) == sorted(ROWS * 3)
         assert staged.names[0] == "standard input"
         assert [table.digest() for table in staged.tables] == [xxhash.xxh3_128_hexdigest(TEXT)] * 3
     os.close(reader)
@@ -174,7 +174,7 @@ def test_any_frame_column_can_be_the_song(listens, connection):
     assert read == [("a", 'It\'s "A"\nB', 4), ("b", "晴天", 5)]
     assert frame.equals(before)
     assert connection.execute("SHOW TABLES").fetchall() == [("staged_listens",)]
-    with pytest.raises(InputError, match="user=, song="):
+    with pytest.raises(InputError, match="user="):
         listens(frame)
 
 

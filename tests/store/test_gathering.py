@@ -10,19 +10,6 @@ from tests.interfaces import assert_holds, tuples
 from tests.worlds import BY_HAND, WORLD, World
 
 
-@pytest.fixture
-def steps(monkeypatch):
-    """The templates that are run."""
-    names, run = [], Engine.run
-
-    def noted(engine, template, /, **context):
-        names.append(template)
-        return run(engine, template, **context)
-
-    monkeypatch.setattr(Engine, "run", noted)
-    return names
-
-
 def test_the_listens_are_read_once():
     engine = Engine({})
     engine.rows("""
@@ -49,16 +36,18 @@ def test_large_counts_are_exact(tmp_path, count):
         assert tuples(recommender.sql("FROM plays ORDER BY ALL")) == world.reference.triplets()
 
 
-def test_listens_that_do_not_fit_in_memory_go_through_buckets(tmp_path, steps):
-    rows = """
-        SELECT (i % 900001)::VARCHAR AS user_id, (i // 900001 % 2 + i % 701)::VARCHAR AS song_id
-        FROM range(2500000) AS numbers (i)
-    """
-    duckdb.execute(f"COPY ({rows}) TO '{tmp_path}/log.parquet'")
-    limits = {"memory_limit": "100MB", "threads": 1}
-    Recommender.from_files(tmp_path / "log.parquet", db=tmp_path / "db", **limits).close()
-    assert "load/buckets" in steps
-    expected = f"SELECT *, count(*) FROM ({rows}) GROUP BY ALL"
-    with Recommender.open(tmp_path / "db") as recommender:
-        assert recommender.sql(f"({expected}) EXCEPT ALL FROM plays").empty
-        assert recommender.sql(f"FROM plays EXCEPT ALL ({expected})").empty
+@pytest.mark.parametrize("bits", [48, 3])
+def test_listens_that_do_not_fit_in_memory_go_through_buckets(tmp_path, monkeypatch, bits):
+    run = Engine.run
+
+    def short_of_memory(engine, template, /, **context):
+        if template == "load/gather":
+            raise duckdb.OutOfMemoryException("The lists do not fit.")
+        return run(engine, template, **context)
+
+    monkeypatch.setattr(Engine, "run", short_of_memory)
+    monkeypatch.setattr(gathering, "BUCKETS", 3)
+    monkeypatch.setattr(gathering, "NARROW", gathering.Packing(bits, 16))
+    with Recommender.open(World(WORLD.rows[:100], WORLD.tracks).load(tmp_path)) as recommender:
+        recommender.add(World(WORLD.rows[100:]).write(tmp_path, "more")[0])
+        assert_holds(recommender, WORLD)
