@@ -117,6 +117,8 @@ class ListensTable:
     def prepare(self, connection: DuckDBPyConnection) -> None:
         """Says how the input is read, and settles all that must be known before it is scanned."""
         notes = [describe(self.table, self.columns, self.layout)]
+        if "line" in self.columns:
+            notes = [f'{self.table.name}: read as "artist - title" lines']
         if "user_id" not in self.columns:
             notes.append("all are one person's plays")
         if "song_id" not in self.columns and "artist" in self.columns:

@@ -21,9 +21,6 @@ if TYPE_CHECKING:
 class Snapshot(Table):
     """`relation` gives the SQL that reads the copy, once that is complete."""
 
-    tracks: Table | None = None
-    holds_totals = False
-
     def __init__(
         self,
         connection: DuckDBPyConnection,
