@@ -44,6 +44,7 @@ def choose_parts(
             refusals.append((table, error))
             continue
         if history:
+            _refuse_several_people(read, layout, columns)
             unused = ("user_id", "time", "session", "position")
             columns = {role: at for role, at in columns.items() if role not in unused}
         parts.append(ListensTable(number, read, layout, columns, options, "user_id" not in columns))
@@ -60,6 +61,16 @@ def choose_parts(
     for table in [*(table for table, _ in refusals), *(part.table for part in extras)]:
         log.warning("%s: skipped, as its columns are not those of listens", table.name)
     return [part for part in parts if part not in extras]
+
+
+def _refuse_several_people(table: Table, layout: Layout, columns: Columns) -> None:
+    at = columns.get("user_id")
+    is_named = at is not None and at != columns.get("session") and not layout.is_export
+    if at is not None and is_named and len({row[at] for row in table.sample}) > 1:
+        raise InputError(
+            f"{table.name}: holds the plays of several users, and a history is one person's. "
+            "Load it and ask with --user, or choose one person's rows with --query."
+        )
 
 
 def _understood(

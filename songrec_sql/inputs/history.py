@@ -9,6 +9,7 @@ from songrec_sql.db.templates import render
 from songrec_sql.errors import InputError
 from songrec_sql.inputs.listens import stage_listens
 from songrec_sql.inputs.options import ReadOptions, Scratch, Source
+from songrec_sql.inputs.tracks import open_metadata, stage_titles
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -23,6 +24,8 @@ def stage_history(
     """Makes the temporary table `staged_history(artist, title, line, play_count)`."""
     query = render("staging/history")
     with stage_listens(connection, sources, options, scratch, history=True) as staged:
+        stage_titles(connection, None)
+        open_metadata(connection, [], staged, options, scratch)()
         if not staged.parts or staged.scan(lambda: connection.execute(query).fetchall()) == [(0,)]:
             raise InputError(
                 f"{', '.join(staged.names)}: names no songs. --history takes a music service's "

@@ -2,7 +2,12 @@
 -- rightly no listen: one with a `reason`, a count of 0, a blank row or a repeated header.
 {% from "staging/values.sql" import is_filled %}
 {% from "staging/times.sql" import HAS_TIME, is_date_only, played_at %}
-{% set seconds = "try_cast(seconds AS DOUBLE)" if "seconds" in has
+{# A duration may also be written 3:20, 1:03:20 or as an interval. #}
+{% set duration %}coalesce(
+                try_cast(seconds AS DOUBLE),
+                epoch(try_cast(regexp_replace(seconds, '^\s*(\d+:\d\d)\s*$', '0:\1') AS INTERVAL))
+            ){% endset %}
+{% set seconds = duration if "seconds" in has
     else "try_cast(milliseconds AS DOUBLE) / 1000" if "milliseconds" in has else "NULL" %}
 WITH counted AS (
     SELECT

@@ -4,7 +4,15 @@ WITH plays AS (
     SELECT
         *,
         NOT is_line AND coalesce(title <> '' AND (artist <> '' OR written_id <> ''), false) AS is_named
-    FROM staged_plays
+    FROM (
+        -- A database has its titles in a table of their own.
+        SELECT staged_plays.* REPLACE (
+            coalesce(staged_plays.title, track.title) AS title,
+            coalesce(staged_plays.artist, track.artist) AS artist
+        )
+        FROM staged_plays
+        LEFT JOIN (SELECT DISTINCT ON (song_id) * FROM staged_tracks) AS track USING (song_id)
+    )
 )
 
 SELECT

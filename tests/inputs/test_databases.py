@@ -230,3 +230,17 @@ def test_navidrome_loads_with_no_flags(make, caplog):
         played = music.sql("FROM plays JOIN songs USING (song_id) WHERE song_id = 'a' ORDER BY ALL")
     assert played[["title", "play_count"]].to_numpy().tolist() == [["Yellow", 5], ["Yellow", 2]]
     assert "time" not in caplog.text
+
+
+def test_a_database_as_a_history_has_its_titles_and_one_person(tmp_path, by_hand):
+    with closing(sqlite3.connect(tmp_path / "service.db")) as database:
+        database.executescript("""
+            CREATE TABLE tracks (id, title, artist);
+            INSERT INTO tracks VALUES ('m1', 'Gamma', 'Bees');
+            CREATE TABLE plays (user_id, track_id);
+            INSERT INTO plays VALUES ('u', 'm1');
+        """)
+        assert list(by_hand.match_history(tmp_path / "service.db")["song_id"]) == ["c"]
+        database.executescript("INSERT INTO plays VALUES ('v', 'm1')")
+    with pytest.raises(InputError, match="several users"):
+        by_hand.match_history(tmp_path / "service.db")

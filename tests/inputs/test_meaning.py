@@ -199,3 +199,9 @@ def test_the_command_takes_many_files_and_the_reading_flags(write, tmp_path):
         done = CliRunner().invoke(main, list(map(str, command + flags)))
         assert COMET in done.stdout
         assert ("Blue Kettle" in done.stdout) == has_skip
+
+
+@pytest.mark.parametrize("durations", [("0:05", "3:20"), ("00:00:29", "1:00:00"), ("29.9", "30")])
+def test_a_duration_may_be_written_as_a_time(listens, write, durations):
+    text = "user,song,play_duration\nu,short,{}\nu,long,{}\n".format(*durations)
+    assert listens(write(text.encode())) == [("u", "long", 1)]
