@@ -45,11 +45,7 @@ class StagedListens:
         it is read. Then `work` runs again, so it must first undo what it did before.
         """
         while True:
-            parts = [(part, part.checked(self.connection)) for part in self.parts]
-            skip = self.options["skip_bad_rows"]
-            self.connection.execute(
-                render("staging/listens", parts=parts, skip=skip, history=self.history)
-            )
+            self._make_view("staged_plays" if self.history else "staged_listens", self.parts)
             try:
                 result = work()
             except duckdb.Error as error:
@@ -58,6 +54,18 @@ class StagedListens:
                 continue
             if not self._froze_any():
                 return result
+
+    def view_of(self, part: ListensTable, name: str) -> str:
+        """Makes a view of one part's rows alone, and returns its name."""
+        self._make_view(f"staged_{name}", [part])
+        return f"staged_{name}"
+
+    def _make_view(self, view: str, parts: Sequence[ListensTable]) -> None:
+        checked = [(part, part.checked(self.connection)) for part in parts]
+        skip = self.options["skip_bad_rows"]
+        self.connection.execute(
+            render("staging/listens", view=view, parts=checked, skip=skip, history=self.history)
+        )
 
     def _mended_any(self) -> bool:
         before = [(part.table.in_place, part.has_times) for part in self.parts]
@@ -84,14 +92,10 @@ def stage_listens(
     sources: Sequence[Source],
     options: ReadOptions,
     scratch: Scratch,
-    wanted: Callable[[Table], bool] = lambda _: True,
     *,
     history: bool = False,
 ) -> Iterator[StagedListens]:
-    """Opens the sources, for `scan` to read as the view in sql/staging/listens.sql.
-
-    Only the tables that are `wanted` go into that view.
-    """
+    """Opens the sources, for `scan` to read as the view in sql/staging/listens.sql."""
     if sum(isinstance(source, str) and source == "-" for source in sources) > 1:
         raise OptionError("Standard input can be read only once: give - once.")
     names = known_names(options)
@@ -100,7 +104,6 @@ def stage_listens(
         for source in sources:
             tables += open_tables(connection, source, names, options, scratch)
         parts = choose_parts(connection, tables, options, scratch, history=history)
-        parts = [part for part in parts if wanted(part.table)]
         for part in parts:
             part.prepare(connection)
         yield StagedListens(connection, options, tables, parts, history)

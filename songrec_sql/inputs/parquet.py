@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,23 +17,35 @@ class ParquetTable(Table):
     def __init__(
         self, connection: DuckDBPyConnection, name: str, paths: list[Path], folder: Path | None
     ) -> None:
-        self.name, self.paths = name, paths
+        self.name, self.paths, self.folder = name, paths, folder
         self.format = f"a folder of {len(paths)} Parquet file(s)" if folder else "Parquet"
-        self._relation = render("staging/read_parquet", paths=paths, keys=())
+        self._keys: list[str] = []
         if folder:
             parts = (
                 part for path in paths for part in path.parent.relative_to(folder.parent).parts
             )
             keys = {part.partition("=")[0] for part in parts if "=" in part[1:]}
-            keys -= set(connection.sql(self._relation).columns)
-            self._relation = render(
-                "staging/read_parquet", paths=paths, keys=sorted(keys), above=str(folder.parent)
-            )
+            self._keys = sorted(keys - set(connection.sql(self._relation).columns))
         rows = connection.sql(self._relation)
         self.header = rows.columns
         self._fields = list(zip(rows.columns, map(str, rows.types), strict=True))
         texts = rows.limit(SAMPLE_ROWS).project("coalesce(COLUMNS(*)::VARCHAR, '')")
         self.sample = texts.fetchall()
+
+    @property
+    def _relation(self) -> str:
+        above = str(self.folder.parent) if self.folder else None
+        return render("staging/read_parquet", paths=self.paths, keys=self._keys, above=above)
+
+    def only(self, paths: list[Path]) -> ParquetTable:
+        """The same columns, from some of the files."""
+        table = copy(self)
+        table.paths = paths
+        return table
+
+    def keys_of(self, path: Path) -> str:
+        parts = path.parent.relative_to(self.folder.parent).parts if self.folder else ()
+        return ascii([part for part in parts if "=" in part[1:]]) if self._keys else ""
 
     def scan(self, connection: DuckDBPyConnection, columns: Columns) -> str:
         return scan_typed(self.name, self._fields, columns, relation=self._relation)

@@ -89,7 +89,12 @@ class Table(ABC):
     def release(self, connection: DuckDBPyConnection) -> None:  # noqa: B027
         """Lets go of what `scan` left on the connection."""
 
+    def keys_of(self, path: Path) -> str:
+        """The values that the rows of one of `paths` take from the names of its folders."""
+        return ""
+
     def digest(self) -> str:
+        """How stores of formats 1 and 2 knew an input again."""
         import xxhash
 
         digest = xxhash.xxh3_128()

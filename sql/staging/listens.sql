@@ -1,7 +1,7 @@
 -- One row per listen as the inputs have it: a user and song may repeat, and no count is 0.
 -- The checks are a filter, so a scan makes them whichever columns it reads.
 {% from "staging/times.sql" import HAS_TIME %}
-CREATE OR REPLACE TEMP VIEW {{ "staged_plays" if history else "staged_listens" }} AS
+CREATE OR REPLACE TEMP VIEW {{ view }} AS
 {% for part, checked in parts %}
 SELECT
 {% if history %}
