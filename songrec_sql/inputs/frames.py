@@ -80,7 +80,6 @@ class _Stream:
 class ArrowTable(FrameTable):
     def __init__(self, connection: DuckDBPyConnection, frame: Any) -> None:
         super().__init__()
-        self._connection = connection
         if hasattr(frame, "read_all"):  # A reader of batches gives them only once.
             frame = frame.read_all()
         self._stream = _Stream(lambda: frame)
@@ -98,12 +97,6 @@ class ArrowTable(FrameTable):
         view = self._register(connection, self._stream)
         rows = render("staging/read_arrow", fields=self._fields, view=view)
         return scan_typed(self.name, self._fields, columns, relation=rows)
-
-    def digest(self) -> str:
-        with self._connection.cursor() as cursor:
-            cursor.register("frame", self._stream)
-            query = render("staging/rows_digest", relation="FROM frame")
-            return str(cursor.execute(query).fetchall()[0][0])
 
 
 class PandasTable(FrameTable):
@@ -133,18 +126,6 @@ class PandasTable(FrameTable):
         view = self._register(connection, pd.DataFrame(wanted, copy=False))
         renumbered = {k: None if at is None else positions.index(at) for k, at in columns.items()}
         return scan_typed(self.name, fields_of(connection.view(view)), renumbered, view=view)
-
-    def digest(self) -> str:
-        import pandas as pd
-        import xxhash
-
-        digest = xxhash.xxh3_128()
-        for position, name in enumerate(self.header or ()):
-            column = self._frame.iloc[:, position]
-            column = column.astype(str) if column.dtype == object else column
-            digest.update(name.encode(errors="replace"))
-            digest.update(pd.util.hash_pandas_object(column, index=False).to_numpy().tobytes())
-        return digest.hexdigest()
 
 
 def _plain(column: pd.Series[Any]) -> pd.Series[Any]:

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 
 from songrec_sql.errors import InputError
 from songrec_sql.inputs import StagedListens
+from songrec_sql.inputs.table import TextTable
 from songrec_sql.store.logs import EVERY_ROW, Cut, Entry, Log
 from songrec_sql.store.store import Store
 
@@ -51,6 +52,8 @@ class Sifted:
         if self.store.state.source_digests and not force:
             log.hold_back_old()
         self.known_rows += log.known_rows
+        if log.cut.old_rows == EVERY_ROW and isinstance(log.table, TextTable):
+            return  # Its old digest will do, and an add of nothing must not migrate the store.
         if old and edited and log.known_rows == log.entry.rows < old.rows:
             return  # An older copy must not make the rows since then look new.
         if old:

@@ -43,12 +43,9 @@ def test_a_bad_row_is_numbered(frame, listens):
         listens(frame({"user": ["a", None], "song": ["x", "y"]}))
 
 
-def test_sample_and_digest(frame, connection):
+def test_sample(frame, connection):
     table = open_frame(connection, frame({"user": ["a", None], "plays": [1, 2]}))
     assert table.sample == [["a", "1"], ["", "2"]]
-    for plays, is_same in ([1, 2], True), ([2, 1], False):
-        other = open_frame(connection, frame({"user": ["a", None], "plays": plays}))
-        assert (other.digest() == table.digest()) is is_same
 
 
 @pytest.mark.parametrize("hour, zone", [(12, None), (21, ZoneInfo("Asia/Tokyo"))])

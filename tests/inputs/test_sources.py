@@ -197,14 +197,6 @@ def test_a_reversed_frame_is_read(listens):
     assert listens(frame[::-1]) == [("1", "x", 3), ("2", "y", 4)]
 
 
-def test_frames_have_one_digest_only_if_equal(connection, scratch):
-    frame = pd.DataFrame({"user": ["a", "b"], "song": ["x", "y"]})
-    frames = [frame, frame.copy(), frame.assign(song=["y", "x"])]
-    with stage_listens(connection, frames, checked(ReadOptions, {}), scratch) as staged:
-        first, copy, other = [table.digest() for table in staged.tables]
-    assert first == copy != other
-
-
 def test_reading_a_file_does_not_import_pandas(write, tmp_path):
     script = """if True:
         import pathlib, sys, duckdb
