@@ -19,6 +19,7 @@ from songrec_sql.query.macro_call import MacroCall
 from songrec_sql.query.model_messages import warn_of_idle_boost
 from songrec_sql.store import files
 from songrec_sql.store.handle import StoreHandle
+from songrec_sql.store.state import Added
 from songrec_sql.store.store import Store
 
 if TYPE_CHECKING:
@@ -51,7 +52,8 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
         **options: Unpack[LoadOptions],
     ) -> Self:
         """Reads listens into memory or, given `db`, into a new store there."""
-        from songrec_sql.store.adding import Batch, add_batch
+        from songrec_sql.store.adding import add_batch, carry_over
+        from songrec_sql.store.batch import Batch
 
         chosen = checked(LoadOptions, options)
         opener = partial(files.creating, replace=chosen["replace"])
@@ -61,7 +63,12 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
             on_failure.callback(recommender.close)
             recommender._handle.source_paths += batch.paths()
             with recommender._handle.writing(opener) as store:
+                carry_over(store)
                 add_batch(store, batch)
+                if store.replaced and (saved := store.replaced.default_model):
+                    from songrec_sql.models.building import keep_default
+
+                    keep_default(store, saved, store.replaced.built_for(saved))
             on_failure.pop_all()
         return recommender
 
@@ -117,30 +124,32 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
         triplets: Sources | None = None,
         metadata: Sources | None = None,
         **options: Unpack[AddOptions],
-    ) -> None:
-        """Takes in more listens or metadata. Listens already taken in are skipped unless forced."""
-        from songrec_sql.store.adding import Batch, add_batch
+    ) -> Added:
+        """Takes in listens or metadata, and says how many rows were new, known and left out."""
+        from songrec_sql.store.adding import add_batch
+        from songrec_sql.store.batch import Batch
 
         batch = Batch(triplets, metadata, checked(AddOptions, options))
-        if not (batch.listens or batch.paths() or batch.metadata):
+        if not (batch.listens or batch.paths() or batch.metadata or batch.options["readmit"]):
             raise OptionError("Give listens, metadata or mismatches to add.")
-        with self._handle.writing(files.editing) as store:
+        if sum(bool(options.get(name)) for name in ("force", "only_new", "totals")) > 1:
+            raise OptionError("Give only one of --force, --only-new and --totals.")
+        with self._handle.writing(files.rewriting) as store:
             self._handle.source_paths += batch.paths()
-            add_batch(store, batch)
+            return add_batch(store, batch)
 
-    def forget(self, user: Id | Iterable[Id]) -> None:
-        """Removes one or more users for good. An index and weights are built again without them."""
+    def forget(self, user: Id | Iterable[Id] = (), *, song: Id | Iterable[Id] = ()) -> None:
+        """Removes users or songs for good. An index and weights are built again without them."""
         from songrec_sql.models.building import build
         from songrec_sql.models.neighbours import discard_parts
-        from songrec_sql.store.forgetting import check_forgettable, forget_users
+        from songrec_sql.store.forgetting import forget
 
-        if not (users := texts(user, "user_id")):
-            raise OptionError("Give at least one user to forget.")
-        with self._handle.reading() as store:
-            check_forgettable(store, users)
+        users, songs = texts(user, "user_id"), texts(song)
+        if not (users or songs):
+            raise OptionError("Give at least one user or song to forget.")
         with self._handle.writing(partial(files.rewriting, scrub=True)) as store:
             discard_parts(self._handle.path)
-            forget_users(store, users, lambda built: build(store, None, built.model, built.k))
+            forget(store, users, songs, lambda built: build(store, None, built.model, built.k))
 
     def index(self, k: int | None = None, **options: Unpack[IndexOptions]) -> None:
         """Stores each song's k most similar songs or, for EASE, learns and stores its weights.
@@ -191,12 +200,13 @@ class Writer(Answerer[None]):
     def sql(self, query: str, *, write: bool = False) -> None:
         """Runs SQL and writes the last statement's rows. With `write`, it may change the store."""
         handle = self._handle
-        with handle.writing(files.editing) if write else handle.reading() as store:
+        with handle.writing(files.rewriting) if write else handle.reading() as store:
             statements = store.engine.connection.extract_statements(query)
             if not statements:
                 raise OptionError("The query is empty.")
             with store.transaction() if write else ExitStack():
                 self._run(store, query)
+            store.has_changed = write
 
 
 class SqlSource(Answerer[str]):

@@ -41,13 +41,14 @@ def add(files: tuple[str, ...], db: str, **options: Any) -> None:
 
 
 @click.command(epilog=examples("forget --db music.duckdb --user USER"))
-@option("--user", "users", multiple=True, required=True, help="Whom to forget. Repeatable.")
+@option("--user", "users", multiple=True, help="Whom to forget. Repeatable.")
+@option("--song", "songs", multiple=True, help="A song to remove. Repeatable.")
 @flags.db(required=True)
 @flags.resources
-def forget(users: tuple[str, ...], **options: Any) -> None:
-    """Remove a user from the answers and from the store's file."""
+def forget(users: tuple[str, ...], songs: tuple[str, ...], **options: Any) -> None:
+    """Remove users or songs from the answers and from the store's file."""
     with Recommender.open(**options) as recommender:
-        recommender.forget(users)
+        recommender.forget(users, song=songs)
 
 
 @click.command(epilog=examples("index --db music.duckdb -k 100"))

@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing, contextmanager
 
 from songrec_sql import inputs
 from songrec_sql.db.engine import Engine
+from songrec_sql.db.templates import render
 from songrec_sql.errors import InputError, OptionError
 from songrec_sql.evaluation.judge import Judge
 from songrec_sql.evaluation.sampling import Effort
@@ -77,7 +78,7 @@ def _prepare(
     inputs.stage_titles(engine.connection, None)
     inputs.stage_mismatches(engine.connection, None)
     users = 0
-    if take_in(store, gather(engine, f"{stage}_training")):
+    if take_in(store, gather(engine, _as_staged(f"{stage}_training"))).rows:
         store.run("evaluation/artists", folder=engine.scratch())
         store.save()
         [(users,)] = store.run("evaluation/askers", stage=stage, protocol=protocol)
@@ -97,3 +98,7 @@ def _warn_about_file(repeated: int, strangers: int) -> None:
         log.warning(f"{repeated:,} test listens are in the data too. The model will not see them.")
     if strangers:
         log.warning(f"Skipped {strangers:,} test users who have no other listens in the data.")
+
+
+def _as_staged(listens: str) -> str:
+    return f"({render('load/untimed', listens=listens)})"

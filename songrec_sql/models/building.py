@@ -9,6 +9,7 @@ from songrec_sql.errors import OptionError
 from songrec_sql.models.neighbours import build_index
 from songrec_sql.options.building import DEFAULT_NEIGHBOURS
 from songrec_sql.options.model import Model
+from songrec_sql.store.state import Built
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
@@ -49,6 +50,14 @@ def make_default(store: Store, model: Model) -> None:
         log.info(f"Kept {model} as the store's default model.")
     else:
         log.info(f"Saved {model} as the store's default model. Before, it was {earlier}.")
+
+
+def keep_default(store: Store, model: Model, built: Built | None) -> None:
+    """Gives a new store the saved model of the one that it replaces."""
+    if model.measure == "ease":
+        build(store, None, model, built.k if built else None)
+    store.save(default_model=model)
+    log.info(f"Kept {model} as the store's default model.")
 
 
 def protect_saved_weights(store: Store, model: Model) -> None:

@@ -1,8 +1,9 @@
 """The options for opening, loading and adding data."""
 
+from collections.abc import Sequence
 from typing import Annotated, TypedDict
 
-from songrec_sql.options.kinds import Count, File, Flag, Folder, Number, StrPath, Text
+from songrec_sql.options.kinds import Count, File, Flag, Folder, Names, Number, StrPath, Text
 
 
 class Resources(TypedDict, total=False):
@@ -11,6 +12,9 @@ class Resources(TypedDict, total=False):
     ]
     threads: Annotated[int | None, Count("Threads for DuckDB.", high=1024, when_unset="all cores")]
     temp_dir: Annotated[StrPath | None, Folder("Where temporary files go.")]
+    timeout: Annotated[
+        float, Number("How long a write waits its turn.", 0, default=60, metavar="SECONDS")
+    ]
 
 
 class ReadOptions(TypedDict, total=False):
@@ -56,9 +60,18 @@ class Subset(TypedDict, total=False):
     min_songs: Annotated[int | None, Count("Then only users with this many of those songs.")]
 
 
-class LoadOptions(Subset, SourceOptions, Resources, total=False):
+class Readmit(TypedDict, total=False):
+    readmit: Annotated[
+        str | Sequence[str] | None,
+        Names("Take in a forgotten user or song again.", "user_id", metavar="ID"),
+    ]
+
+
+class LoadOptions(Subset, Readmit, SourceOptions, Resources, total=False):
     replace: Annotated[bool, Flag("Replace the store if it exists.")]
 
 
-class AddOptions(SourceOptions, total=False):
-    force: Annotated[bool, Flag("Add a file even if it was added before.")]
+class AddOptions(Readmit, SourceOptions, total=False):
+    force: Annotated[bool, Flag("Count all untimed rows, even if they were added before.")]
+    only_new: Annotated[bool, Flag("Take a file that starts as an earlier one did for that log.")]
+    totals: Annotated[bool, Flag("The counts are running totals, and replace the store's.")]

@@ -35,7 +35,7 @@ def announce_source(state: State, options: Mapping[str, Any]) -> None:
     if (indexed or model.measure == "ease") and (built := state.built_for(model)):
         kind = "Answer from learned weights" if built is state.weights else "Approximate answer"
         notice = f"{kind}: {state.describe(built)}."
-        if state.listens_since(built):
+        if state.is_stale(built):
             log.warning(f"{notice} Run songrec index to bring it up to date.")
         elif indexed or model != state.default_model:
             log.info(notice)

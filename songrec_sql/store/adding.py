@@ -1,96 +1,110 @@
-"""Adds files and DataFrames to a store, each at most once."""
+"""Adds a batch to a store, so that each play counts once."""
 
 from __future__ import annotations
 
 import logging
-import os
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
+from collections import Counter
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from songrec_sql import inputs
 from songrec_sql.db.engine import JOINS_AS_WRITTEN
 from songrec_sql.errors import InputError, StoreError
-from songrec_sql.inputs.table import Table
-from songrec_sql.options.data import ReadOptions, Subset
-from songrec_sql.options.kinds import as_flags, take
+from songrec_sql.options.kinds import as_flags
+from songrec_sql.store import ledger
+from songrec_sql.store.batch import Batch
 from songrec_sql.store.gathering import Gathered, gather
 from songrec_sql.store.loading import take_in
+from songrec_sql.store.state import Added
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
 
 
-class Batch:
-    """Listens and metadata that go into a store together, and the checked options for them."""
-
-    def __init__(self, listens: Any, metadata: Any, options: Mapping[str, Any]) -> None:
-        self.listens, self.metadata = _several(listens), _several(metadata)
-        self.mismatches, self.force = options["mismatches"], options.get("force")
-        self.reading, self.subset = take(ReadOptions, dict(options)), take(Subset, dict(options))
-
-    def paths(self) -> list[Path]:
-        sources = [*self.listens, *self.metadata, self.mismatches]
-        return [Path(s).absolute() for s in sources if isinstance(s, str | os.PathLike)]
+class _Read(NamedTuple):
+    sifted: ledger.Sifted
+    gathered: Gathered
+    forgotten: list[tuple[int, int, int]]
+    """For each source, the rows that are left out, and those of them with no exact time."""
 
 
-def _several(sources: Any) -> list[inputs.Source]:
-    if sources is None:
-        return []
-    is_one = isinstance(sources, str | os.PathLike) or inputs.is_frame(sources)
-    return [sources] if is_one else list(sources)
-
-
-def add_batch(store: Store, batch: Batch) -> None:
+def add_batch(store: Store, batch: Batch) -> Added:
     """Takes the batch in, in one transaction."""
     if store.state.subset:
         raise StoreError(
             f"This store is a subset ({store.state.subset}). It lacks the listens that were left "
             "out, so adding could not give what a fresh load would. Load all the files again."
         )
-    engine = store.engine
-    connection, scratch = engine.connection, engine.scratch
-    digests = list(store.state.source_digests)
-
-    def is_new(source: Table) -> bool:
-        digest = source.digest()
-        if digest not in digests:
-            digests.append(digest)
-        elif not batch.force:
-            log.warning(
-                f"{source.name}: skipped, as the same content was taken in before. "
-                "To count it again, use songrec add --force."
-            )
-            return False
-        return True
-
-    with inputs.stage_listens(connection, batch.listens, batch.reading, scratch, is_new) as staged:
+    engine, subset = store.engine, as_flags(batch.subset)
+    with batch.staged(store) as staged:
         stage_metadata = inputs.open_metadata(
-            connection, batch.metadata, staged, batch.reading, scratch
+            engine.connection, batch.metadata, staged, staged.options, engine.scratch
         )
-        inputs.stage_mismatches(connection, batch.mismatches)
-        gathered = staged.scan(lambda: _read(store, batch, staged))
+        inputs.stage_mismatches(engine.connection, batch.options["mismatches"])
+        sifted, gathered, forgotten = staged.scan(lambda: _read(store, batch, staged))
         with engine.step("Reading metadata"):
             stage_metadata()
-    subset = as_flags(batch.subset)
-    with store.transaction():
-        rows = take_in(store, gathered)
-        if not rows and not store.state.sizes.listens:
-            left = f" left after {subset}" if subset else ""
-            raise InputError(f"{', '.join(staged.names) or 'The input'} has no listens{left}.")
-        store.save(subset=subset, source_digests=tuple(digests))
-    taken = f"Took in {rows:,} rows of listens" if rows else "Took in no listens"
-    log.info(f"{taken}. {store.state.sizes}")
+        untimed = Counter(gathered.untimed_rows) + Counter({row[0]: row[2] for row in forgotten})
+        with store.transaction():
+            taken = take_in(store, gathered)
+            if not taken.rows and not store.state.sizes.listens:
+                left = f" left after {subset}" if subset else ""
+                raise InputError(f"{', '.join(staged.names) or 'The input'} has no listens{left}.")
+            [(readmitted,)] = store.run("store/readmit", ids=batch.options["readmit"] or [])
+            if sifted.record(untimed) | bool(taken.rows or taken.names or readmitted):
+                revision = store.state.revision + bool(taken.rows)
+                store.save(subset=subset, revision=revision, **_habits(store, batch, staged))
+    barred = sum(rows for _, rows, _ in forgotten)
+    if barred:
+        log.warning(f"Left out {barred:,} plays of forgotten users or songs (see --readmit).")
+    known = sifted.known_rows + gathered.rows - taken.rows
+    added = Added(taken.rows, known, barred + sum(part.left_out for part in staged.parts))
+    log.info(f"{added} {store.state.sizes}")
+    return added
 
 
-def _read(store: Store, batch: Batch, staged: inputs.StagedListens) -> Gathered:
+def carry_over(store: Store) -> None:
+    """Gives a new store what the one that it replaces has forgotten."""
+    if store.replaced and store.replaced.format >= 3:
+        store.state = replace(store.state, salt=store.replaced.salt)
+        forgotten = f"{store.state.schema}.forgotten"
+        store.engine.rows(f"INSERT INTO {forgotten} FROM old.{store.replaced.schema}.forgotten")
+
+
+def _read(store: Store, batch: Batch, staged: inputs.StagedListens) -> _Read:
     """Fills temporary tables only, so it can run again if an input proves to have changed."""
-    engine, listens = store.engine, "staged_listens"
+    engine, listens, forgotten = store.engine, "unseen_listens", []
+    force, only_new, totals = (bool(batch.options.get(k)) for k in ("force", "only_new", "totals"))
+    sifted = ledger.sift(store, staged, force=force, only_new=only_new, totals=totals)
+    if engine.rows(f"FROM {store.state.schema}.forgotten LIMIT 1"):
+        readmitted = batch.options["readmit"] or []
+        forgotten = store.run(
+            "load/admitted", listens=listens, readmitted=readmitted, totals=totals
+        )
+        listens = "admitted_listens"
     if as_flags(batch.subset):
         with engine.step("Choosing the subset"), engine.tuned(JOINS_AS_WRITTEN):
             store.run("load/subset", listens=listens, subset=batch.subset)
         listens = "subset_listens"
-    gathered = gather(engine, listens)
+    gathered = gather(
+        engine,
+        listens,
+        has_events=any(part.has_times or part.has_sessions for part in staged.parts),
+        totals=totals,
+        totalling=[part.number for part in staged.parts if part.table.holds_totals],
+    )
     with engine.step("Reading titles"):
         inputs.stage_titles(engine.connection, staged)
-    return gathered
+    return _Read(sifted, gathered, forgotten)
+
+
+def _habits(store: Store, batch: Batch, staged: inputs.StagedListens) -> dict[str, Any]:
+    """How these files were read, for the next ones."""
+    if not (staged.parts and batch.chosen_reading()):
+        return {}
+    reading = {name: value for name, value in staged.options.items() if name in store.state.reading}
+    reading = {name: value for name, value in reading.items() if value is not None}
+    return {
+        "reading": reading | batch.chosen_reading(),
+        "had_header": bool(staged.parts[0].table.header),
+    }

@@ -1,36 +1,57 @@
-"""Removes users from a store."""
+"""Removes users and songs from a store, and keeps them out."""
 
 from __future__ import annotations
 
 import logging
+import time
 from collections.abc import Callable, Sequence
 
-from songrec_sql.errors import StoreError, UnknownUserError, some
+from songrec_sql.db.templates import literal
+from songrec_sql.errors import StoreError, UnknownSongError, UnknownUserError, some
 from songrec_sql.store.state import Built
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
 
 
-def check_forgettable(store: Store, users: Sequence[str]) -> None:
-    if unknown := store.unknown("users", users):
-        raise UnknownUserError(f'Unknown user: "{unknown[0]}" has no listens in the data.')
-    if len(set(users)) == store.state.sizes.users:
-        raise StoreError("That would leave the store empty. Delete its file instead.")
-
-
-def forget_users(store: Store, users: Sequence[str], rebuild: Callable[[Built], None]) -> None:
-    """Removes the users, and has the index and weights that their listens went into rebuilt."""
-    check_forgettable(store, users)
+def forget(
+    store: Store, users: Sequence[str], songs: Sequence[str], rebuild: Callable[[Built], None]
+) -> None:
+    """Removes them, and has the index and weights that their listens went into rebuilt."""
+    strangers, unheard = store.unknown("users", users), store.unknown("songs", songs)
+    if set(strangers) == set(users) and set(unheard) == set(songs):
+        if users:
+            raise UnknownUserError(f"Unknown user: no listens in the data by {some(strangers)}.")
+        raise UnknownSongError(f"Unknown song: no song has the id or name {some(unheard)}.")
+    query = f"SELECT song_id FROM {store.state.schema}.find_songs({literal(list(songs))}, true)"
+    found = store.engine.rows(f"{query} JOIN {store.state.schema}.catalogue USING (song_key)")
+    song_ids = [song for (song,) in found]
     earlier = [built for built in (store.state.index, store.state.weights) if built]
+    # A remembered query may name the person.
+    reading = {k: v for k, v in store.state.reading.items() if k != "query" or not _names(v, users)}
     with store.transaction():
-        store.run("store/forget", user_ids=list(users))
-        store.save(index=None, weights=None)
+        # The unknown ones too: their plays may still be on their way.
+        store.run(
+            "store/forget",
+            user_ids=list(users),
+            song_ids=song_ids + unheard,
+            microseconds=time.time_ns() // 1000,
+        )
+        if not store.run("store/sizes")[0][0]:
+            raise StoreError("That would leave the store empty. Delete its file instead.")
+        store.save(index=None, weights=None, reading=reading)
     for built in earlier:
         rebuild(built)
-    log.info(f"Forgot {some(users)}. {store.state.sizes}")
+    if strangers or unheard:
+        log.warning(f"Not in the data, but kept out from now on: {some(strangers + unheard)}.")
+    gone = [user for user in users if user not in strangers] + song_ids
+    log.info(f"Forgot {some(gone)}. {store.state.sizes}")
     if own_tables := [name for (name,) in store.run("store/own_tables")]:
         log.warning(
-            "Your own tables were copied unchanged, and may still hold the user: "
+            "Your own tables were copied unchanged, and may still hold what was forgotten: "
             + ", ".join(own_tables)
         )
+
+
+def _names(query: str, users: Sequence[str]) -> bool:
+    return any(user in query for user in users)

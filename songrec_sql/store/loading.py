@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import logging
 import math
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
 
 from songrec_sql.db.engine import JOINS_AS_WRITTEN
 from songrec_sql.store.gathering import Gathered
@@ -18,28 +22,31 @@ ON_ALL_THREADS = {**JOINS_AS_WRITTEN, "perfect_ht_threshold": 0, "preserve_inser
 FEWEST_MATCHES = 0.05
 
 
-def take_in(store: Store, gathered: Gathered) -> int:
+class Taken(NamedTuple):
+    """How many rows of listens, and of metadata, were new to the store."""
+
+    rows: int
+    names: int
+
+
+def take_in(store: Store, gathered: Gathered) -> Taken:
     """Adds the gathered listens, and the tables staged_tracks and staged_mismatches.
 
-    Returns how many rows were gathered. The caller saves the store's state afterwards.
+    The caller saves the store's state afterwards.
     """
     engine, sizes = store.engine, store.state.sizes
-    context = {
-        "packing": gathered.packing,
-        "is_first": not sizes.songs,
-        "next_song_key": sizes.song_keys,
-    }
+    context = {**gathered._asdict(), "is_first": not sizes.songs, "next_song_key": sizes.song_keys}
     store.run("load/start", **context)
-    [(rows, key_limit)] = store.run("load/incoming_songs", **context)
+    [(key_limit,)] = store.run("load/incoming_songs", **context)
     with engine.step("Storing histories"), engine.tuned(ON_ALL_THREADS):
-        for _ in gathered.parts(engine):
-            [(start, end, part_rows)] = store.run("load/rows_to_merge", **context)
-            store.run("load/incoming_users", **context)
-            for first, last in _ranges(store, start, end, part_rows * BYTES_TO_MERGE):
-                store.run("load/histories", first=first, last=last, **context)
+        if gathered.parts:
+            rows = sum(_take_rows(store, bucket, context) for bucket in gathered.parts)
+        else:
+            rows = gathered.rows
+            _take_lists(store, context)
     with engine.step("Naming songs"):
-        [(renamed, matched, tracks)] = store.run("load/catalogue", **context)
-        store.run("store/song_counts", changes="new_listens", sign=1, key_limit=key_limit)
+        [(renamed, matched, tracks, mismatches)] = store.run("load/catalogue", **context)
+        store.run("load/song_counts", key_limit=key_limit)
     if store.state.lasting:
         with engine.step("Sorting listens by song"):
             store.run("load/search_words", afresh=renamed > 0)
@@ -55,6 +62,22 @@ def take_in(store: Store, gathered: Gathered) -> int:
             "Check that both files use the same kind of song id."
         )
     store.run("load/finish")
+    return Taken(rows, tracks + mismatches)
+
+
+def _take_lists(store: Store, context: Mapping[str, object]) -> None:
+    [(start, end, rows)] = store.run("load/rows_to_merge", **context)
+    store.run("load/incoming_users", **context)
+    for first, last in _ranges(store, start, end, rows * BYTES_TO_MERGE):
+        store.run("load/histories", first=first, last=last, **context)
+
+
+def _take_rows(store: Store, bucket: Path | None, context: Mapping[str, object]) -> int:
+    [(rows,)] = store.run("load/new_plays", bucket=bucket, **context)
+    store.run("load/incoming_users", **context)
+    store.run("load/plays")
+    if bucket:
+        shutil.rmtree(bucket)
     return int(rows)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from typing import TYPE_CHECKING
 
 from songrec_sql.db.templates import SQL_ROOT, identifier, literal
@@ -23,6 +24,7 @@ PUBLIC_MACROS = {
     "stats": "stats(user): the size of the user's similarity matrix.",
     "info": "info(): what the store holds.",
 }
+VIEWS = ("api/views", "api/events", "method/views")
 SCALAR_MACROS = ("names/fold", "scoring/path", "scoring/unplanned")
 # Up to here, counting every pair is quicker than planning a shortcut.
 MOST_LISTENS, MOST_TYPICAL_PAIRS, MOST_PAIRS_OF_ONE_HISTORY = 2_000_000, 1_000_000, 4_000_000
@@ -47,19 +49,28 @@ def definitions(store: Store) -> dict[str, str]:
 
 
 def define(store: Store) -> None:
+    """Puts this release's SQL in memory, in front of that of a store that is only read."""
+    if store.state.format < 3:
+        store.run("store/format_3")
+        if not store.run("store/named", name="events"):
+            store.run("api/events")
     for statement in definitions(store).values():
         store.engine.rows(statement)
 
 
-def save(store: Store) -> None:
-    """Replaces the saved SQL, which may be another release's."""
-    for (statement,) in store.run("store/drop_macros"):
+def save(store: Store) -> dict[str, int]:
+    """Writes the SQL that is not yet as the store needs it, and returns a digest of each part."""
+    saved = store.state.sql_digests
+    for (statement,) in [] if saved else store.run("store/drop_macros"):
         store.engine.rows(statement)
-    define(store)
-    store.run("api/views")
-    store.run("method/views")
+    statements = definitions(store) | {name: store.render(name) for name in VIEWS}
     for name, comment in PUBLIC_MACROS.items():
-        store.engine.rows(f"COMMENT ON MACRO TABLE {identifier(name)} IS {literal(comment)}")
+        statements[name] += f"\nCOMMENT ON MACRO TABLE {identifier(name)} IS {literal(comment)};"
+    digests = {name: zlib.crc32(statement.encode()) for name, statement in statements.items()}
+    for name, statement in statements.items():
+        if digests[name] != saved.get(name):
+            store.engine.rows(statement)
+    return digests
 
 
 def _is_small(store: Store) -> bool:

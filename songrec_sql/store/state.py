@@ -6,17 +6,23 @@ import json
 import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from songrec_sql.options.building import DEFAULT_WEIGHTS
 from songrec_sql.options.measures import MEASURES
 from songrec_sql.options.model import Model
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # Past this, so few users' pair counts fit in memory together that they have little to share.
 MOST_LISTENS_TO_SHARE = 5_000_000
 CO_LISTENS_PER_SONG_TO_PACK = 0.1
 JACCARD = Model()
+
+
+def roughly(size: int) -> int:
+    """At most an eighth more. SQL that is written for this seldom needs writing again."""
+    step = 1 << max(0, size.bit_length() - 4)
+    return -(-size // step) * step
 
 
 @dataclass(frozen=True)
@@ -27,8 +33,27 @@ class Sizes:
     most_listeners: int = 0
     song_keys: int = 0
 
+    @property
+    def key_limit(self) -> int:
+        return roughly(self.song_keys)
+
+    @property
+    def listener_limit(self) -> int:
+        return roughly(self.most_listeners)
+
     def __str__(self) -> str:
         return f"Users: {self.users:,}; songs: {self.songs:,}; listens: {self.listens:,}."
+
+
+class Added(NamedTuple):
+    """What became of the rows of an `add`."""
+
+    new: int
+    known: int
+    left_out: int
+
+    def __str__(self) -> str:
+        return f"New rows: {self.new:,}; known: {self.known:,}; left out: {self.left_out:,}."
 
 
 @dataclass(frozen=True)
@@ -39,6 +64,7 @@ class Built:
     k: int
     listens: int
     in_blocks: bool = False
+    revision: int = 0
 
 
 @dataclass(frozen=True)
@@ -52,6 +78,14 @@ class State:
     index: Built | None = None
     weights: Built | None = None
     default_model: Model | None = None
+    format: int = FORMAT_VERSION
+    salt: str = field(default_factory=lambda: os.urandom(16).hex())
+    revision: int = 0
+    """Goes up whenever a play count changes."""
+    reading: Mapping[str, Any] = field(default_factory=dict)
+    had_header: bool = False
+    """The options with which listens were last read, and whether those had a header."""
+    sql_digests: Mapping[str, int] = field(default_factory=dict)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), default=Model.values)
@@ -65,7 +99,7 @@ class State:
         saved["default_model"] = saved["default_model"] and Model(**saved["default_model"])
         saved["sizes"] = Sizes(**saved["sizes"])
         saved["source_digests"] = tuple(saved["source_digests"])
-        return cls(**saved)
+        return cls(**{"format": 2, **saved})
 
     def model_in(self, options: Mapping[str, Any]) -> Model | None:
         """The model that these options name, if any. On file, plain "ease" means its weights."""
@@ -88,6 +122,10 @@ class State:
     def listens_since(self, built: Built) -> int:
         return self.sizes.listens - built.listens
 
+    def is_stale(self, built: Built) -> bool:
+        lacks_plays = built.model.confidence and built.revision != self.revision
+        return bool(self.listens_since(built) or lacks_plays)
+
     @property
     def has_deep_lists(self) -> bool:
         """Whether the index can bound today's Jaccard sums."""
@@ -103,7 +141,7 @@ class State:
     def listeners_to_pack(self) -> int:
         """With this many listeners, a song shares one with a good part of all songs."""
         sizes = self.sizes
-        return int(CO_LISTENS_PER_SONG_TO_PACK * sizes.songs * sizes.users / sizes.listens)
+        return roughly(int(CO_LISTENS_PER_SONG_TO_PACK * sizes.songs * sizes.users / sizes.listens))
 
     def describe(self, built: Built | None) -> str:
         return f"{built.model}{self.remarks(built)}" if built else "none"
@@ -122,6 +160,5 @@ class State:
     def _staleness(self, built: Built) -> str:
         missing = self.listens_since(built)
         share = missing / self.sizes.listens
-        return (
-            f", stale: built before the last {missing:,} listens ({share:.2%})" if missing else ""
-        )
+        lacking = f"{missing:,} listens ({share:.2%})" if missing else "plays"
+        return f", stale: built before the last {lacking}" if self.is_stale(built) else ""

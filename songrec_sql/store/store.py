@@ -21,14 +21,27 @@ class Store:
     def __init__(self, engine: Engine, state: State) -> None:
         self.engine = engine
         self.state = state
+        self.has_changed = False
+        self.replaced: State | None = None
 
     @classmethod
-    def create(cls, engine: Engine, *, lasting: bool) -> Store:
+    def create(cls, engine: Engine, *, lasting: bool, schema: str | None = None) -> Store:
         """Makes an empty store in the engine's current database."""
-        store = cls(engine, State(lasting=lasting))
+        state = State(lasting=lasting)
+        store = cls(engine, replace(state, schema=schema or state.schema))
         store.run("store/tables")
+        store.run("store/format_3")
+        store.run("store/save_state")
         store.run("names/fold")
         return store
+
+    def migrate(self) -> None:
+        """Brings a copy that is about to be written up to this release's tables and macros."""
+        if self.state.format < 3:
+            self.run("store/format_3")
+        if self.state.sql_fingerprint != fingerprint():
+            self.state = replace(self.state, format=FORMAT_VERSION, sql_digests={})
+            self.state = replace(self.state, sql_digests=macros.save(self))
 
     def context(self) -> dict[str, object]:
         """What every template of a store may use."""
@@ -71,5 +84,6 @@ class Store:
         self.state = replace(
             self.state, sizes=Sizes(*sizes), sql_fingerprint=fingerprint(), **changes
         )
+        self.state = replace(self.state, sql_digests=macros.save(self))
         self.run("store/save_state")
-        macros.save(self)
+        self.has_changed = True

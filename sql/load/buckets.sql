@@ -1,17 +1,16 @@
-{% from "load/entries.sql" import song_hash %}
--- What gather.sql does when the users' lists, which cannot spill, do not fit in memory: it reads the
--- listens once and deals them into files by user. The songs go into a file of their own.
+{% from "load/entries.sql" import SONG_COUNTS, UNTIMED_ROWS, song_hash %}
+-- Reads many listens once, and deals them into files by user. The songs go into a file of their own.
 COPY (
-    WITH scanned AS MATERIALIZED (SELECT user_id, song_id, play_count FROM {{ listens }})
+    WITH scanned AS MATERIALIZED (FROM {{ listens }})
 
-    SELECT user_id, {{ song_hash(packing) }} AS song_hash, play_count, (hash(user_id) % {{ buckets }})::INTEGER AS bucket
+    SELECT
+        * EXCLUDE (song_id), {{ song_hash(packing) }} AS song_hash,
+        (hash(user_id) % {{ buckets }})::INTEGER AS bucket
     FROM scanned
     UNION ALL BY NAME
-    SELECT song_id, count(*) AS row_count, max(play_count) AS most_plays, -1 AS bucket
-    FROM scanned
-    GROUP BY song_id
+    SELECT {{ SONG_COUNTS }}, {{ UNTIMED_ROWS }}, -1 AS bucket FROM scanned GROUP BY ALL
 ) TO {{ folder | literal }} (FORMAT parquet, PARTITION_BY bucket, ROW_GROUP_SIZE 30720);
 
 CREATE OR REPLACE TEMP TABLE gathered_songs AS
-SELECT song_id, row_count, most_plays
+SELECT song_id, source_number, row_count, most_plays, untimed_rows
 FROM read_parquet({{ ((folder / "bucket=-1") | exact_path ~ "/*") | literal }}, hive_partitioning = false);

@@ -1,5 +1,20 @@
 -- Stores the staged metadata, and names the songs that are new or that it speaks of.
 
+-- A title from a row that was left out goes with it, and what a service sends again is kept once.
+DELETE FROM staged_tracks WHERE from_listens AND song_id NOT IN (SELECT song_id FROM incoming_songs);
+{% if not is_first %}
+DELETE FROM staged_tracks AS staged
+WHERE EXISTS (
+    FROM (
+        FROM {{ store }}.tracks SEMI JOIN staged_tracks USING (song_id)
+        QUALIFY precedence IN (0, max(precedence) OVER (PARTITION BY song_id))
+    ) AS kept
+    WHERE kept.song_id = staged.song_id AND (kept.precedence = 0) = staged.from_listens
+        AND (kept.track_id, kept.title, kept.artist, kept.release, kept.year)
+            IS NOT DISTINCT FROM (staged.track_id, staged.title, staged.artist, staged.release, staged.year)
+) AND (from_listens OR song_id IN (SELECT song_id FROM staged_tracks GROUP BY song_id HAVING count(*) = 1));
+{% endif %}
+
 -- A later metadata file outranks an earlier one, and all outrank titles in a listens file.
 INSERT INTO {{ store }}.tracks
 SELECT
@@ -73,4 +88,5 @@ INSERT INTO {{ store }}.catalogue FROM named_songs ORDER BY song_key;
 SELECT
     (SELECT count(*) FROM named_songs WHERE song_key < {{ next_song_key }}),
     (SELECT count(*) FROM {{ store }}.catalogue SEMI JOIN staged_tracks USING (song_id)),
-    (SELECT count(*) FROM staged_tracks);
+    (SELECT count(*) FROM staged_tracks),
+    (SELECT count(*) FROM staged_mismatches);

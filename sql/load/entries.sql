@@ -9,3 +9,7 @@ hash(song_id{{ ", %d" % packing.salt if packing.salt }}) >> {{ 64 - packing.hash
 {% set type = "UBIGINT" if packing.hash_bits + packing.count_bits <= 64 else "HUGEINT" %}
 (({{ song_hash }})::{{ type }} << {{ packing.count_bits }}) | play_count::{{ type }}
 {%- endmacro %}
+
+{# The columns of gathered_songs, which has a row per song and source. #}
+{% set SONG_COUNTS = "song_id, source_number, count(*) AS row_count, max(play_count) AS most_plays" %}
+{% set UNTIMED_ROWS = "count(*) FILTER (is_date_only IS NOT FALSE) AS untimed_rows" %}

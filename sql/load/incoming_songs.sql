@@ -11,7 +11,7 @@ SELECT
         {{ next_song_key }} - 1
             + row_number() OVER (PARTITION BY known.song_key IS NULL ORDER BY row_count DESC, song_id)
     )::INTEGER AS song_key
-FROM gathered_songs
+FROM (SELECT song_id, sum(row_count) AS row_count FROM gathered_songs GROUP BY song_id)
 LEFT JOIN {{ store }}.catalogue AS known USING (song_id);
 
-SELECT coalesce(sum(row_count), 0), coalesce(max(song_key), 0) + 1 FROM incoming_songs;
+SELECT coalesce(max(song_key), 0) + 1 FROM incoming_songs;

@@ -20,7 +20,6 @@ chosen_users AS (
     HAVING count(*) >= {{ subset.min_songs or 1 }}
 )
 
-SELECT user_id, song_id, play_count
 FROM {{ listens }}
 SEMI JOIN chosen_songs USING (song_id)
 SEMI JOIN chosen_users USING (user_id);

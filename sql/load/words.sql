@@ -1,3 +1,4 @@
+{% macro words(songs) %}
 -- One row per word of the artists and titles, with the songs that have it.
 SELECT word, list(song_key) AS song_keys
 FROM (
@@ -5,3 +6,4 @@ FROM (
     FROM {{ songs }}
 )
 GROUP BY word
+{% endmacro %}

@@ -1,3 +1,4 @@
+{% macro count_listeners(changes, sign, key_limit) %}
 -- Adds the listens in `changes` to the listener counts, or with sign -1 takes them away.
 CREATE OR REPLACE TABLE {{ store }}.song_counts AS
 WITH counted AS (
@@ -21,3 +22,4 @@ FROM summed
 JOIN {{ store }}.catalogue USING (song_key)
 WHERE listeners > 0
 ORDER BY song_key;
+{% endmacro %}

@@ -1,3 +1,4 @@
+{% from "load/words.sql" import words %}
 -- The private tables of an empty store. The schema's name is unique to the store, because a macro
 -- looks tables up in its caller's catalog and must never find another store's.
 CREATE SCHEMA {{ store }};
@@ -44,5 +45,5 @@ CREATE TABLE {{ store }}.words (word VARCHAR, song_keys INTEGER[]);
 CREATE VIEW {{ store }}.listens AS
 SELECT unnest(song_keys) AS song_key, user_key FROM {{ store }}.histories;
 CREATE VIEW {{ store }}.words AS
-{% with songs = store ~ ".catalogue" %}{% include "load/words.sql" %}{% endwith %};
+{{ words(store ~ ".catalogue") }};
 {% endif %}

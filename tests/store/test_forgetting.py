@@ -50,7 +50,7 @@ def test_forgetting_through_a_link_rewrites_the_store_itself(hand_store, copy_of
     back = World([("dee", "d", 4), ("dee", "new", 1), ("gus", "a", 1)])
     with Recommender.open(link) as recommender:
         recommender.forget(["dee", "fay"])
-        recommender.add(back.write(tmp_path)[0])
+        recommender.add(back.write(tmp_path)[0], readmit="dee")
     with Recommender.open(store) as recommender:
         assert_holds(
             recommender, World(BY_HAND.without("dee", "fay").rows + back.rows, BY_HAND.tracks)
@@ -61,7 +61,45 @@ def test_a_refused_forget_forgets_nobody(hand_store, copy_of):
     store = copy_of(hand_store)
     with Recommender.open(store) as recommender:
         with pytest.raises(UnknownUserError, match="zed"):
-            recommender.forget(["ann", "zed"])
+            recommender.forget("zed")
         with pytest.raises(StoreError, match="empty"):
             recommender.forget(BY_HAND.reference.users)
     assert store.read_bytes() == hand_store.read_bytes()
+
+
+def plays_of(store):
+    with Recommender.open(store) as recommender:
+        return tuples(recommender.sql("FROM plays WHERE user_id = 'dee' ORDER BY ALL"))
+
+
+def test_the_forgotten_stay_out_until_they_play_again_or_are_readmitted(
+    hand_store, copy_of, tmp_path
+):
+    store = copy_of(hand_store)
+    assert '"zed"' in songrec("forget", "--user", "dee", "--user", "zed", "--db", store).stderr
+    rows = [
+        ("dee", THEIR_SONG, THEIR_TITLE, "2020-01-01 10:00:00"),
+        ("zed", "a", "Alpha", ""),
+        ("dee", "b", "Beta", "2999-01-01 10:00:00"),
+    ]
+    late = write_csv(tmp_path / "late.csv", "user song_id title played_at", rows)
+    said = songrec("add", late, "--db", store).stderr
+    assert "New rows: 1; known: 0; left out: 2." in said
+    assert plays_of(store) == [("dee", "b", 1)]
+    assert traces(store.parent) == []
+    everything = ["load", BY_HAND.write(tmp_path)[0], "--replace", "--db", store]
+    songrec(*everything)
+    assert plays_of(store) == []
+    songrec(*everything, "--readmit", "dee")
+    songrec(*everything)
+    assert plays_of(store) == [("dee", "c", 1), ("dee", "d", 1)]
+
+
+def test_forgetting_a_song(hand_store, copy_of, tmp_path):
+    store = copy_of(hand_store)
+    songrec("forget", "--song", "Epsilon", "--song", "a", "--db", store)
+    songrec("add", World([("gus", "e", 1), ("gus", "b", 1)]).write(tmp_path)[0], "--db", store)
+    rows = [row for row in BY_HAND.rows if row[1] not in "ae"] + [("gus", "b", 1)]
+    with Recommender.open(store) as recommender:
+        assert_holds(recommender, World(rows, BY_HAND.tracks))
+    assert b"Epsilon" not in store.read_bytes()

@@ -10,6 +10,7 @@ from songrec_sql.store.state import FORMAT_VERSION
 from tests.interfaces import assert_holds, assert_rows, facts, records
 from tests.worlds import BY_HAND, World
 
+RELEASED = (1, 2)
 SAVED_MODELS = {
     1: {"measure": "ease", "regularization": 2, "weighting": "log"},
     2: {"measure": "ease", "alpha": 0.5, "beta": 0.1, "confidence": 1, "artist_boost": 0.2},
@@ -22,7 +23,7 @@ def unpacked(name, folder):
     return store
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", RELEASED)
 def test_a_released_store_answers_and_takes_more(version, tmp_path):
     more = World([("gus", "a", 2), ("gus", "g", 1)])
     with Recommender.open(unpacked(f"format-{version}", tmp_path)) as recommender:
@@ -34,7 +35,7 @@ def test_a_released_store_answers_and_takes_more(version, tmp_path):
         assert facts(recommender)["format_version"] == str(FORMAT_VERSION)
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", RELEASED)
 def test_a_released_saved_model_gives_the_same_answers(version, tmp_path):
     model = SAVED_MODELS[version]
     with (

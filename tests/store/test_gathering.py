@@ -18,7 +18,7 @@ def test_the_listens_are_read_once():
         SELECT 'u' || i % 3 AS user_id, 's' || i AS song_id, nextval('reads') AS play_count
         FROM range(10) AS numbers (i)
     """)
-    gathering.gather(engine, "counted")
+    gathering.gather(engine, "(SELECT *, 0 AS source_number FROM counted)")
     assert engine.rows("SELECT nextval('reads')") == [(11,)]
     engine.close()
 

@@ -34,7 +34,9 @@ def learn(store: Store, model: Model, k: int | None) -> None:
             store.run("ease/finish")
         solver = solvers.choose(store)
         in_blocks = isinstance(solver, solvers.InBlocks)
-        store.save(weights=Built(model, k, store.state.sizes.listens, in_blocks))
+        store.save(
+            weights=Built(model, k, store.state.sizes.listens, in_blocks, store.state.revision)
+        )
     log.info(f"Learned {model} for {store.state.sizes.songs:,} songs, {solver}.")
 
 

@@ -11,7 +11,7 @@ CASE bracket WHEN 0 THEN {{ values[0] }} WHEN 1 THEN {{ values[1] }} ELSE {{ val
 -- For a fixed m, S is a sum of one weight per listener of the candidate, which takes one pass.
 -- The pass is made for a few values of m at once. Between two of them, 1/S and m * S are concave
 -- in m, so interpolating the first bounds S from above, and the second from below.
-{% set most = state.sizes.most_listeners %}
+{% set most = state.sizes.listener_limit %}
 {% set anchors = [0, most // 100 + 1, most // 10 + 2, most + 3] %}
 CREATE OR REPLACE MACRO {{ store }}.{{ name }}(heard) AS TABLE
 WITH
@@ -52,7 +52,7 @@ packed_sums AS (
 {% if of_one %}
         (SELECT asker FROM units) AS asker,
         -- The remainder changes no key. It shows the planner that the keys fit in an array.
-        song_key::UINTEGER % {{ state.sizes.song_keys }} AS summed_key,
+        song_key::UINTEGER % {{ state.sizes.key_limit }} AS summed_key,
 {% else %}
         asker,
         song_key AS summed_key,

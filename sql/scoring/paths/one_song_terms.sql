@@ -6,7 +6,7 @@ CREATE OR REPLACE MACRO {{ store }}.one_song_terms(heard, {{ MODEL }}) AS TABLE
 WITH counted AS (
     -- The remainder changes no key. It shows the planner that the keys fit in an array.
     SELECT
-        song_key::UINTEGER % {{ state.sizes.song_keys }} AS counted_key,
+        song_key::UINTEGER % {{ state.sizes.key_limit }} AS counted_key,
         count(*) AS shared_listeners, {{ overlap(BY_NAME) }} AS overlap
     FROM (
         SELECT unnest(song_keys) AS song_key, {{ listener_weight("alpha") }} AS listener_weight

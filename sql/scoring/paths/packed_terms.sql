@@ -4,7 +4,7 @@
 --
 -- Popular songs share listeners with nearly the same songs, and a group costs far more than an
 -- addition. So their counters are lanes of one wide number, a word, and are added up together.
-{% set word_bits = 126 - state.sizes.most_listeners.bit_length() %}
+{% set word_bits = 126 - state.sizes.listener_limit.bit_length() %}
 CREATE OR REPLACE MACRO {{ store }}.packed_terms(heard, {{ MODEL }}) AS TABLE
 WITH lanes AS MATERIALIZED (
     SELECT
@@ -39,7 +39,7 @@ word_sums AS (
 {% for is_first in (true, false) %}
     SELECT
         {{ "0" if is_first else "word" }} AS word,
-        song_key::UINTEGER % {{ state.sizes.song_keys }} AS summed_key,
+        song_key::UINTEGER % {{ state.sizes.key_limit }} AS summed_key,
         CASE WHEN measure = 'rp3beta' THEN count(*) ELSE sum(ones) END AS counters,
         {{ overlap(BY_NAME, otherwise="NULL") }} AS weights
     FROM (
