@@ -79,9 +79,9 @@ def test_a_last_line_that_was_cut_short_is_an_edit(add):
 def test_new_content_frames_and_corrected_columns_give_all_their_rows(store, add):
     add("day.csv", text(ROWS[:20]))
     add("day.csv", text(ROWS[20:]))
-    add("day.csv", text(ROWS[20:]), user_column="song_id", song_column="user_id")
     for _ in range(2):
         store.add(pd.DataFrame(FIRST, columns=["user_id", "song_id", "play_count"]))
+    add("day.csv", text(ROWS[20:]), user_column="song_id", song_column="user_id")
     assert_counts(store, ROWS + [(s, u, n) for u, s, n in ROWS[20:]] + 2 * FIRST)
 
 
