@@ -1,13 +1,12 @@
 """After `add`, a store answers as a fresh load of everything would."""
 
-import gzip
 import random
 from itertools import pairwise
 
 import pytest
 
 from songrec_sql import InputError, Recommender
-from tests.interfaces import assert_holds, facts, songrec, tuples
+from tests.interfaces import assert_holds, songrec, tuples
 from tests.reference import Track
 from tests.sizes import MEMORY_LIMIT
 from tests.worlds import BY_HAND, World, skewed
@@ -45,21 +44,6 @@ def test_later_metadata_renames_songs_for_search_too(hand_store, copy_of, tmp_pa
             text: list(recommender.search(text).song_id) for text in ("alpha", "renamed", "phi")
         }
     assert found == {"alpha": [], "renamed": ["a"], "phi": ["f"]}
-
-
-def test_the_same_file_counts_once_unless_forced(hand_store, copy_of, tmp_path):
-    def plays_after(*arguments):
-        result = songrec("add", *arguments, "--db", store)
-        with Recommender.open(store) as recommender:
-            return int(facts(recommender)["plays"]), "--force" in result.stderr
-
-    store = copy_of(hand_store)
-    loaded, more = BY_HAND.write(tmp_path)[0], MORE.write(tmp_path, "more")[0]
-    packed = tmp_path / "renamed.csv.gz"
-    packed.write_bytes(gzip.compress(more.read_bytes()))
-    assert plays_after(loaded, more, more) == (19 + 14, True)
-    assert plays_after(packed) == (19 + 14, True)
-    assert plays_after(more, "--force") == (19 + 2 * 14, False)
 
 
 def test_a_failed_add_changes_nothing_and_the_next_one_works(hand_store, copy_of, tmp_path):

@@ -61,7 +61,8 @@ def test_a_service_added_every_night_across_its_upgrade(tmp_path):
         INSERT INTO annotation VALUES ('u', 'm', 'media_file', 5);""",
         "UPDATE annotation SET play_count = 6",
         """CREATE TABLE scrobbles (media_file_id, user_id, submission_time);
-        INSERT INTO scrobbles VALUES ('m', 'u', 1700000000); UPDATE annotation SET play_count = 8""",
+        INSERT INTO scrobbles VALUES ('m', 'u', 1700000000);
+        UPDATE annotation SET play_count = 8""",
         "INSERT INTO scrobbles VALUES ('m', 'u', 1700000300); UPDATE annotation SET play_count = 9",
         "SELECT 1",
     ]
