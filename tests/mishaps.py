@@ -16,9 +16,7 @@ from tests.sizes import small_blocks
 
 # Children fork from a process that has done the slow imports, and has no DuckDB threads.
 CONTEXT = multiprocessing.get_context("forkserver")
-CONTEXT.set_forkserver_preload(
-    ["tests.preloaded", __name__, "songrec_sql.store.adding", "filelock"]
-)
+CONTEXT.set_forkserver_preload(["tests.preloaded", __name__, "songrec_sql.store.adding"])
 
 
 def start(arguments, scratch, *mishap):
@@ -89,6 +87,21 @@ def signalled_midway(folder, parts, number):
     signal.signal(signal.SIGINT, signal.default_int_handler)
     sys.settrace(on_call)
     return blocks
+
+
+def interrupted_once_replaced(path):
+    """Gets Ctrl-C as soon as another file has this name."""
+    before = path.stat().st_ino
+
+    def check():
+        if path.stat().st_ino != before:
+            raise KeyboardInterrupt
+
+    _between_steps(check)
+
+
+def killed_with_a_file_in(folder, pattern):
+    _between_steps(lambda: any(folder.glob(pattern)) and os.kill(os.getpid(), signal.SIGKILL))
 
 
 def disk_full_at(size, fatal):

@@ -5,8 +5,7 @@ from __future__ import annotations
 import signal
 import subprocess
 import sys
-from contextlib import closing
-from importlib.resources import files
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +17,10 @@ from songrec_sql.cli.flags import examples
 from songrec_sql.cli.opening import answering, open_data
 from songrec_sql.db.engine import Engine
 from songrec_sql.db.templates import literal
-from songrec_sql.errors import QueryError, StoreError
+from songrec_sql.errors import QueryError
 from songrec_sql.options.data import Resources
 from songrec_sql.options.kinds import take
+from songrec_sql.store.files import lending, rewriting, shell_program
 
 write = option("--write", is_flag=True, help="Open the store for writing, to keep your own tables.")
 
@@ -51,21 +51,26 @@ def sql(statement: str, write: bool, **options: Any) -> None:
 def shell(context: click.Context, /, write: bool, **options: Any) -> None:
     """Open DuckDB's own shell on the data."""
     _refuse_writing_nowhere(write, options)
-    program = files("duckdb_cli") / ("duckdb.exe" if sys.platform == "win32" else "duckdb")
-    if not program.is_file():
-        raise StoreError("The package duckdb-cli has no shell for this platform.")
-    with closing(Engine(take(Resources, dict(options)))) as engine:
+    program = shell_program()
+    resources = take(Resources, dict(options))
+    with closing(Engine(resources)) as engine, engine.translating_errors(), ExitStack() as stack:
         store = engine.scratch() / "music.duckdb" if options["triplets"] else options["db"]
-        open_data(options, temporary_store=engine.scratch() / "music.duckdb").close()
+        if not (write and store):
+            open_data(options, temporary_store=engine.scratch() / "music.duckdb").close()
+        path = Path(store).resolve()
+        if write:
+            copy = stack.enter_context(rewriting(path, resources))
+            path, engine = stack.enter_context(lending(copy)), copy.engine
         settings = "".join(f"SET {k} = {literal(v)};" for k, v in engine.settings().items())
-        command = [str(program), "-cmd", settings, *([] if write else ["-readonly"])]
-        with subprocess.Popen([*command, str(Path(store).resolve())]) as process:
+        command = [program, "-cmd", settings, *([] if write else ["-readonly"])]
+        with subprocess.Popen([*command, str(path)]) as process:
             # Ctrl-C is for the shell's query.
             signal.signal(signal.SIGINT, signal.SIG_IGN)
             try:
-                context.exit(process.wait())
+                code = process.wait()
             finally:
                 process.terminate()
+    context.exit(code)
 
 
 def _refuse_writing_nowhere(write: bool, options: dict[str, Any]) -> None:

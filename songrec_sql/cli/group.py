@@ -15,6 +15,7 @@ from songrec_sql.cli.display import Display
 from songrec_sql.db import progress
 from songrec_sql.errors import OptionError, SongrecError
 from songrec_sql.output import terminal_text
+from songrec_sql.store import files
 
 log = logging.getLogger("songrec_sql")
 
@@ -36,6 +37,7 @@ class Songrec(click.Group):
         for name in ("SIGTERM", "SIGHUP"):
             if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
                 signal.signal(getattr(signal, name), signal.default_int_handler)
+        files.published.set(None)
         try:
             return super().invoke(ctx)
         except SongrecError as error:
@@ -43,6 +45,11 @@ class Songrec(click.Group):
             click.echo(f"Error: {terminal_text(message)}", err=True)
             ctx.exit(2 if isinstance(error, OptionError) else 1)
         except KeyboardInterrupt:
+            saved = files.published.get()
+            if saved and ctx.invoked_subcommand not in ("demo", "shell"):
+                # Not a failure: a script that ran the write again could count it twice.
+                click.echo(f"Interrupted too late to stop: {saved} has the change.", err=True)
+                ctx.exit(0)
             click.echo("Interrupted.", err=True)
             ctx.exit(130)
         except BrokenPipeError:

@@ -71,6 +71,8 @@ class Evaluating:
         options = checked(TuneOptions, options)
         wanted = texts(options["measures"] or sorted(MEASURES))
         metric, listens_only, save = options["metric"], options["listens_only"], options["save"]
+        if save and self._handle.path:
+            files.check_writable(self._handle.path)
         effort = Effort(options["time_budget"], options["song_share"])
         sources = (*self._handle.source_paths, self._handle.path, test)
         protected = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from songrec_sql.db.permissions import make_like
 from songrec_sql.errors import InputError, OptionError
 
 FORMATS = ("table", "csv", "json", "jsonl", "parquet", "xspf")
@@ -62,13 +62,13 @@ class Destination(NamedTuple):
         with _naming(self.path):
             try:
                 # A private file must not be readable while it is rewritten, or afterwards.
-                mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
-                draft.touch(0o666 if mode is None else 0o600, exist_ok=False)
+                earlier = target.stat() if target.exists() else None
+                draft.touch(0o666 if earlier is None else 0o600, exist_ok=False)
                 yield draft
                 with draft.open("rb+") as file:
                     os.fsync(file.fileno())
-                if mode is not None:
-                    draft.chmod(mode)
+                if earlier is not None:
+                    make_like(draft, earlier)
                 draft.replace(target)
             finally:
                 draft.unlink(missing_ok=True)

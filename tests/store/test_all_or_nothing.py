@@ -1,11 +1,12 @@
 """Whatever happens to a write, the store opens, and holds the old state or the new."""
 
+import gzip
 import signal
 from itertools import count
 
 import pytest
 
-from songrec_sql import Recommender, StoreError
+from songrec_sql import Recommender
 from tests import mishaps
 from tests.interfaces import assert_holds, facts, open_shell, songrec, tuples
 from tests.worlds import BY_HAND, World
@@ -43,7 +44,7 @@ def state_after(write=None):
 
 
 def visible_beside(store):
-    return {path.name for path in store.parent.iterdir()} - {store.name, f".{store.name}.lock"}
+    return {path.name for path in store.parent.iterdir()} - {store.name}
 
 
 @pytest.mark.parametrize("write", AFTER)
@@ -81,22 +82,7 @@ def test_a_full_disk(hand_store, copy_of, command, tmp_path, write, size, fatal)
         assert "File too large" in stderr
         assert "Traceback" not in stderr
         assert (code, state_of(store)) in ((1, state_after()), (0, state_after(write)))
-        assert visible_beside(store) <= {f"{store.name}.wal", f".{store.name}.parts"}
-
-
-@pytest.mark.parametrize("write", ["load", "forget"])
-def test_a_rewrite_takes_in_the_log_of_an_unfinished_add(
-    hand_store, copy_of, command, tmp_path, write
-):
-    store = copy_of(hand_store)
-    code, stderr = mishaps.suffer(
-        command("add", store), tmp_path, mishaps.disk_full_at, 900_000, False
-    )
-    assert (code, visible_beside(store)) == (0, {f"{store.name}.wal"}), stderr
-    songrec(*command(write, store))
-    assert visible_beside(store) == set()
-    with Recommender.open(store) as recommender:
-        assert_holds(recommender, MORE if write == "load" else AFTER["add"].without("bob"))
+        assert visible_beside(store) <= {f".{store.name}.parts"}
 
 
 def test_writers_at_once_lose_no_acknowledged_write(hand_store, copy_of, command, tmp_path):
@@ -106,46 +92,34 @@ def test_writers_at_once_lose_no_acknowledged_write(hand_store, copy_of, command
     commands.append(["add", other.write(tmp_path, "other")[0], "--db", store])
     processes = [mishaps.start(arguments, tmp_path) for arguments in commands]
     outcomes = [mishaps.finish(process, tmp_path) for process in processes]
-    for code, stderr in outcomes:
-        assert code == 0 or (code == 1 and "try again" in stderr.lower()), stderr
-    forgot, added, added_other = (code == 0 for code, _ in outcomes)
-    assert forgot or added or added_other
-    world = World(BY_HAND.rows + MORE.rows * added + other.rows * added_other, BY_HAND.tracks)
+    assert [code for code, _ in outcomes] == [0, 0, 0], outcomes
+    world = World(BY_HAND.rows + MORE.rows + other.rows, BY_HAND.tracks)
     with Recommender.open(store) as recommender:
-        assert_holds(recommender, world.without("bob") if forgot else world)
+        assert_holds(recommender, world.without("bob"))
 
 
-@pytest.mark.parametrize("write", ["load", "forget", "index"])
-def test_open_readers_keep_the_old_state(hand_store, copy_of, command, write):
+@pytest.mark.parametrize("write", AFTER)
+def test_readers_do_not_block_a_write(hand_store, copy_of, command, write):
     store = copy_of(hand_store)
-    with open_shell(store) as shell, Recommender.open(store) as reader:
+    with open_shell(store) as shell, Recommender.open(store):
         songrec(*command(write, store))
         assert shell("SELECT (SELECT count(*) FROM plays) + count(*) FROM neighbours") == "12"
-        assert_holds(reader, BY_HAND)
         assert state_of(store) == state_after(write)
 
 
-def test_add_says_that_a_shell_holds_the_store(hand_store, copy_of, command):
+def test_ctrl_c_after_the_rename_says_so(hand_store, copy_of, command, tmp_path):
     store = copy_of(hand_store)
-    with open_shell(store):
-        assert "in use" in songrec(*command("add", store), code=1).stderr
-    assert store.read_bytes() == hand_store.read_bytes()
+    mishap = (mishaps.interrupted_once_replaced, store)
+    code, stderr = mishaps.suffer(command("add", store), tmp_path, *mishap)
+    assert (code, "has the change" in stderr) == (0, True)
+    assert state_of(store) == state_after("add")
 
 
-def test_add_does_not_write_under_another_recommender(hand_store, copy_of, tmp_path):
-    store = copy_of(hand_store)
-    with Recommender.open(store) as reader, Recommender.open(store) as writer:
-        with pytest.raises(StoreError, match="in use"):
-            writer.add(MORE.write(tmp_path)[0])
-        assert_holds(reader, BY_HAND)
-        assert len(writer.popular()) == 6
-
-
-def test_a_reader_keeps_its_hold_when_another_in_its_process_closes(
-    hand_store, copy_of, command, tmp_path
-):
-    store = copy_of(hand_store)
-    with Recommender.open(store):
-        Recommender.open(store).close()
-        code, stderr = mishaps.suffer(command("add", store), tmp_path)
-    assert (code, "in use" in stderr) == (1, True)
+def test_the_next_write_removes_what_a_killed_one_unpacked(hand_store, copy_of, tmp_path):
+    store, packed, unpacked = copy_of(hand_store), tmp_path / "more.csv.gz", "songrec-*/**/*.*"
+    packed.write_bytes(gzip.compress(MORE.write(tmp_path)[0].read_text().encode("utf-16")))
+    add = ["add", packed, "--encoding", "utf-16", "--db", store]
+    mishaps.suffer(add, tmp_path, mishaps.killed_with_a_file_in, tmp_path, unpacked)
+    assert list(tmp_path.glob(unpacked))
+    songrec("forget", "--user", "bob", "--db", store)
+    assert not list(tmp_path.glob(unpacked))

@@ -1,0 +1,71 @@
+"""Keeps the user's own tables, views and macros from being overwritten by ours."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import duckdb
+
+from songrec_sql.db.templates import identifier, literal
+from songrec_sql.errors import StoreError
+
+if TYPE_CHECKING:
+    from songrec_sql.store.store import Store
+
+log = logging.getLogger("songrec_sql")
+
+# Ends the comment of each of our views and macros. CREATE OR REPLACE drops a comment.
+MARK = " (songrec)"
+# Formats 1 and 2 had no mark. There, ours are those with one of these names and any comment.
+UNMARKED = {
+    "plays", "songs", "song_listeners", "neighbours", "weights", "song_intersections",
+    "song_jaccard", "user_song_jaccard", "recommend", "recommend_from", "recommend_all",
+    "similar_songs", "explain", "explain_from", "search", "history", "popular", "match_history",
+    "stats", "info",
+}  # fmt: skip
+
+
+@contextmanager
+def taking_names(store: Store, views_sql: str, macros: Collection[str]) -> Iterator[None]:
+    """For saving these views and macros: moves the user's aside first, and marks ours after."""
+    views = re.findall(r"CREATE OR REPLACE VIEW (\w+)", views_sql)
+    _make_room(store, views, macros)
+    yield
+    for kind, name, comment, overloads in store.run("store/public_objects"):
+        if name in (macros if overloads else views):
+            marked = (comment or "").removesuffix(MARK) + MARK
+            store.engine.rows(f"COMMENT ON {kind} {identifier(name)} IS {literal(marked)}")
+
+
+def _make_room(store: Store, views: Collection[str], macros: Collection[str]) -> None:
+    objects = store.run("store/public_objects")
+    names = {name.lower() for _, name, _, _ in objects}
+    has_marks = any((comment or "").endswith(MARK) for _, _, comment, _ in objects)
+    for kind, name, comment, overloads in objects:
+        is_ours = comment and (comment.endswith(MARK) if has_marks else name in UNMARKED)
+        if (is_ours and kind != "TABLE") or name.lower() not in (macros if overloads else views):
+            continue
+        aside = f"{name}_own"
+        while aside.lower() in names:
+            aside += "_own"
+        noun = kind.split()[0].lower()
+        try:
+            if overloads:  # DuckDB cannot rename a macro, nor tell its defaults.
+                forms = ", ".join(
+                    f"({', '.join(map(identifier, parameters))}) AS TABLE ({body})"
+                    for parameters, body in overloads
+                )
+                store.engine.rows(f"CREATE MACRO {identifier(aside)}{forms}")
+            else:
+                store.engine.rows(f"ALTER {kind} {identifier(name)} RENAME TO {identifier(aside)}")
+        except (duckdb.DependencyException, duckdb.CatalogException, duckdb.BinderException) as e:
+            raise StoreError(
+                f"The store needs the name of your {noun} {name}. Give it another, with "
+                f"songrec shell --write. {str(e).splitlines()[0]}"
+            ) from e
+        remark = ", without its default arguments" if overloads else ""
+        log.warning(f"The store needs the name {name}. Your {noun} is now {aside}{remark}.")
