@@ -101,7 +101,14 @@ def interrupted_once_replaced(path):
 
 
 def killed_with_a_file_in(folder, pattern):
-    _between_steps(lambda: any(folder.glob(pattern)) and os.kill(os.getpid(), signal.SIGKILL))
+    def on_call(frame, *_):
+        if "songrec_sql" in frame.f_code.co_filename and any(map(is_full, folder.glob(pattern))):
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def is_full(path):
+        return path.is_file() and path.stat().st_size
+
+    sys.settrace(on_call)
 
 
 def disk_full_at(size, fatal):

@@ -187,6 +187,8 @@ class _Write:
         file = self.file.with_stem(name)
         with self.engine.step("Copying the store"):
             clone(self.path, file)
+            if log_of(self.path).exists():  # Of a damaged store, which is not worth merging.
+                clone(log_of(self.path), log_of(file))
         _attach(self.engine, file, name, "TYPE duckdb")
 
     def publish(self) -> None:
@@ -252,7 +254,7 @@ def _is_damaged_store(engine: Engine, path: Path) -> bool:
         _attach(engine, path, "damaged", "TYPE duckdb, READ_ONLY")
         versions = engine.rows("SELECT format_version FROM songrec_store")
         return all(version <= FORMAT_VERSION for (version,) in versions)
-    except (duckdb.CatalogException, duckdb.BinderException):
+    except (duckdb.CatalogException, duckdb.BinderException, duckdb.OutOfMemoryException):
         return False
     except duckdb.Error as error:
         # A newer DuckDB's file is not damaged. Any other is known by the remains of its catalog.

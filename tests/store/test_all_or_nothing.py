@@ -116,7 +116,7 @@ def test_ctrl_c_after_the_rename_says_so(hand_store, copy_of, command, tmp_path)
 
 
 def test_the_next_write_removes_what_a_killed_one_unpacked(hand_store, copy_of, tmp_path):
-    store, packed, unpacked = copy_of(hand_store), tmp_path / "more.csv.gz", "songrec-*/**/*.*"
+    store, packed, unpacked = copy_of(hand_store), tmp_path / "more.csv.gz", "songrec-*/**/*"
     packed.write_bytes(gzip.compress(MORE.write(tmp_path)[0].read_text().encode("utf-16")))
     add = ["add", packed, "--encoding", "utf-16", "--db", store]
     mishaps.suffer(add, tmp_path, mishaps.killed_with_a_file_in, tmp_path, unpacked)

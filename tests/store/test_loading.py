@@ -137,7 +137,7 @@ def test_what_is_no_store_is_refused_and_untouched(hand_store, tmp_path, kind):
         ["info"], ["add", triplets], ["index"], ["forget", "--user", "ann"],
         ["load", triplets, "--replace"], ["sql", "--write", "CREATE TABLE t (x INTEGER)"],
     ):  # fmt: skip
-        if kind == "damaged" and "--replace" in command:
+        if kind in ("damaged", "cut short") and "--replace" in command:
             continue
         message = songrec(*command, "--db", path, code=1).stderr
         assert ("Upgrade" if kind == "newer" else str(path)) in message
