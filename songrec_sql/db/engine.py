@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import re
 import shutil
@@ -37,6 +38,22 @@ ERROR_OPENINGS = {
 }
 BYTES_IN = {"bytes": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40, "PiB": 2**50}
 
+_connections: weakref.WeakSet[duckdb.DuckDBPyConnection] = weakref.WeakSet()
+
+
+def _abandon_connections() -> None:
+    """Keeps a forked child from ever closing them, which would wait for threads that it lacks."""
+    import ctypes
+
+    for connection in list(_connections):
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(connection))
+    _connections.clear()
+    interrupts.disown()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_abandon_connections)
+
 
 class Engine:
     def __init__(self, resources: Resources) -> None:
@@ -44,20 +61,38 @@ class Engine:
         parent = Path(resources.get("temp_dir") or tempfile.gettempdir()).absolute()
         if not parent.is_dir():
             raise errors.OptionError(f"The temporary folder {parent} does not exist.")
-        self._scratch = Path(tempfile.mkdtemp(prefix="songrec-", dir=parent))
-        self._remove_scratch = weakref.finalize(self, _remove, self._scratch, os.getpid())
-        self.connection = duckdb.connect()
-        interrupts.claim(self.connection)
-        # DuckDB's own bar would go to stdout, among the results.
-        self.rows("SET enable_progress_bar_print = false")
-        self.rows(f"SET enable_progress_bar = {progress.display.get() is not None}")
+        self._make_scratch(parent)
+        self._connect(duckdb.connect())
         try:
-            self._set(self.settings())
+            self._set(self.settings(), "GLOBAL")
         except duckdb.Error as error:
             self.close()
             raise errors.OptionError(
                 f"{resources['memory_limit']!r} is no memory limit. Write it like 1500MB or 4GB."
             ) from error
+
+    def _connect(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self.connection = connection
+        _connections.add(connection)
+        interrupts.claim(connection)
+        # DuckDB's own bar would go to stdout, among the results.
+        self.rows("SET enable_progress_bar_print = false")
+        self.rows(f"SET enable_progress_bar = {progress.display.get() is not None}")
+
+    def cursor(self) -> Engine:
+        """The same databases for another thread, with temporary tables and files of its own."""
+        [(search_path,)] = self.rows("SELECT current_setting('search_path')")
+        cursor = copy.copy(self)
+        self._scratch.mkdir(mode=0o700, exist_ok=True)  # Systems clear old temporary folders.
+        cursor._make_scratch(self._scratch)
+        cursor._connect(self.connection.cursor())
+        if search_path:
+            cursor.rows(f"SET search_path = {literal(search_path)}")
+        return cursor
+
+    def _make_scratch(self, parent: Path) -> None:
+        self._scratch = Path(tempfile.mkdtemp(prefix="songrec-", dir=parent))
+        self._remove_scratch = weakref.finalize(self, _remove, self._scratch, os.getpid())
 
     def settings(self) -> dict[str, object]:
         chosen = {name: self.resources.get(name) for name in ("memory_limit", "threads")}
@@ -97,39 +132,27 @@ class Engine:
 
     @contextmanager
     def tuned(self, settings: Mapping[str, object]) -> Iterator[None]:
-        """Changes settings of the planner for the queries run inside."""
+        """Changes settings of the planner for the queries run inside.
+
+        `disabled_optimizers` reaches every cursor, so it is for a thread that works alone.
+        """
         self._set(settings)
         try:
             yield
         finally:
             with suppress(duckdb.Error):  # A failed transaction takes none; see `untune`.
-                self.untune()
+                self._set({name: SPEED_SETTINGS[name] for name in settings})
 
     def untune(self) -> None:
         self._set(SPEED_SETTINGS)
 
-    def _set(self, settings: Mapping[str, object]) -> None:
+    def _set(self, settings: Mapping[str, object], scope: str = "SESSION") -> None:
         for name, value in settings.items():
-            self.connection.execute(f"SET {name} = {literal(value)}")
+            reach = "GLOBAL" if name == "disabled_optimizers" else scope
+            self.connection.execute(f"SET {reach} {name} = {literal(value)}")
 
-    @contextmanager
-    def translating_errors(self) -> Iterator[None]:
-        try:
-            with interrupts.reaching(self.connection):
-                yield
-        except RuntimeError as error:
-            if "Query interrupted" not in str(error):
-                raise
-            self.connection.interrupt()  # For a program that has its own handler of Ctrl-C.
-            raise KeyboardInterrupt from None
-        except duckdb.Error as error:
-            raise translate(error) from error
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            raise errors.StoreError(
-                f"{error.filename or 'Cannot write'}: {error.strerror}."
-            ) from error
+    def translating_errors(self) -> AbstractContextManager[None]:
+        return translate_errors(self.connection)
 
     def close(self) -> None:
         # After Ctrl-C, DuckDB's other threads may still be at work.
@@ -137,6 +160,25 @@ class Engine:
             self.connection.interrupt()
         self.connection.close()
         self._remove_scratch()
+
+
+@contextmanager
+def translate_errors(connection: duckdb.DuckDBPyConnection | None = None) -> Iterator[None]:
+    try:
+        with interrupts.reaching(connection):
+            yield
+    except RuntimeError as error:
+        if "Query interrupted" not in str(error):
+            raise
+        if connection:
+            connection.interrupt()  # For a program that has its own handler of Ctrl-C.
+        raise KeyboardInterrupt from None
+    except duckdb.Error as error:
+        raise translate(error) from error
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise errors.StoreError(f"{error.filename or 'Cannot write'}: {error.strerror}.") from error
 
 
 def translate(error: duckdb.Error) -> errors.SongrecError:

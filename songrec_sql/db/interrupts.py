@@ -19,10 +19,16 @@ def claim(connection: duckdb.DuckDBPyConnection) -> None:
     _last_user[connection] = threading.current_thread()
 
 
+def disown() -> None:
+    """After a fork, the connections are the parent's."""
+    _last_user.clear()
+
+
 @contextmanager
-def reaching(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
+def reaching(connection: duckdb.DuckDBPyConnection | None) -> Iterator[None]:
     """Inside, a signal that raises KeyboardInterrupt first stops this thread's queries."""
-    claim(connection)
+    if connection:
+        claim(connection)
     is_main = threading.current_thread() is threading.main_thread()
     names = ("SIGINT", "SIGTERM", "SIGHUP") if is_main else ()
     numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext
 from typing import Any, Generic, TypedDict, TypeVar, Unpack
 
 from songrec_sql.db.engine import JOINS_AS_WRITTEN
+from songrec_sql.db.planning import Planning
 from songrec_sql.errors import OptionError
 from songrec_sql.options.asking import (
     DEFAULT_N,
@@ -24,7 +24,7 @@ from songrec_sql.options.building import Scheduler
 from songrec_sql.options.data import ReadOptions
 from songrec_sql.options.kinds import checked, declared, take, text, texts
 from songrec_sql.query.exported_history import Files, matched_plays, matching_call
-from songrec_sql.query.learning_on_demand import learn_if_needed
+from songrec_sql.query.learning_on_demand import learn_if_needed, needs_learning
 from songrec_sql.query.macro_call import MacroCall, checked_arguments
 from songrec_sql.query.model_messages import announce_choice, announce_source
 from songrec_sql.store.handle import StoreHandle
@@ -170,16 +170,24 @@ class Answerer(ABC, Generic[Answer]):
         options: Mapping[str, Any] | None = None,
     ) -> Answer:
         """`arguments` are checked already, and `options` are of the `group`."""
-        with self._handle.reading() as store:
+        # In memory, the listens by song are a view, whose size the planner misjudges.
+        with self._handle.reading(Planning.AS_WRITTEN) as store:
             call = MacroCall(
                 macro, values, arguments | checked_arguments(store, group, options or {})
             )
             if "measure" in declared(group):
                 announce_choice(store, call.arguments)
-                self._prepare_model(store, call)
+                if needs_learning(store, call):
+                    return self._learn_and_deliver(call)
                 announce_source(store.state, call.arguments)
-            # In memory, the listens by song are a view, whose size the planner misjudges.
-            with nullcontext() if store.state.lasting else store.engine.tuned(JOINS_AS_WRITTEN):
+            return self._deliver(store, call)
+
+    def _learn_and_deliver(self, call: MacroCall) -> Answer:
+        # Alone until it has answered, or another thread could learn other weights first.
+        with self._handle.reading(Planning.ALONE) as store:
+            self._prepare_model(store, call)
+            announce_source(store.state, call.arguments)
+            with store.engine.tuned(JOINS_AS_WRITTEN):
                 return self._deliver(store, call)
 
     def _prepare_model(self, store: Store, call: MacroCall) -> None:

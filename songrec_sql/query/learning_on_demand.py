@@ -7,9 +7,15 @@ from songrec_sql.query.macro_call import MacroCall
 from songrec_sql.store.store import Store
 
 
-def learn_if_needed(store: Store, call: MacroCall) -> None:
+def needs_learning(store: Store, call: MacroCall) -> bool:
+    if store.state.lasting:
+        return False
     model = store.state.model_for(call.arguments)
-    if model.measure != "ease" or store.state.lasting or store.state.built_for(model):
+    return model.measure == "ease" and not store.state.built_for(model)
+
+
+def learn_if_needed(store: Store, call: MacroCall) -> None:
+    if not needs_learning(store, call):
         return
     from songrec_sql.models.ease.learning import learn  # Only this needs SciPy.
 
@@ -18,4 +24,4 @@ def learn_if_needed(store: Store, call: MacroCall) -> None:
     arguments = {name: value for name, value in call.arguments.items() if name not in left_out}
     with store.engine.tuned(JOINS_AS_WRITTEN):
         store.engine.rows(call._replace(arguments={**arguments, "measure": "jaccard"}).sql())
-    learn(store, model.built_part(), None)
+    learn(store, store.state.model_for(call.arguments).built_part(), None)

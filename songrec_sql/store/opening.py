@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-import os
 import re
-import struct
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import duckdb
@@ -22,6 +17,7 @@ from songrec_sql.store.store import Store
 
 # Long enough to sit out a quick query or add, short enough to count as failing promptly.
 PATIENCE_SECONDS = 1.5
+SIGNS_OF_USE = ("Could not set lock", "file handle conflict", "used by another process")
 
 
 def open_store(engine: Engine, path: Path, *, name: str = "store", writable: bool = False) -> Store:
@@ -51,29 +47,6 @@ def open_for_queries(engine: Engine, path: Path) -> Store:
     return store
 
 
-@contextmanager
-def holding(path: Path) -> Iterator[None]:
-    """Keeps writers in place away from a store that is being read.
-
-    DuckDB's own lock belongs to the process, and goes when any of its readers closes the file.
-    """
-    if sys.platform != "linux":
-        yield
-        return
-    import fcntl
-
-    def lock(kind: int) -> None:
-        with suppress(OSError):  # Not every file system has these locks.
-            fcntl.fcntl(file, fcntl.F_OFD_SETLK, struct.pack("hhqqi", kind, os.SEEK_SET, 0, 0, 0))
-
-    with path.open("rb") as file:
-        lock(fcntl.F_RDLCK)
-        try:
-            yield
-        finally:
-            lock(fcntl.F_UNLCK)  # Closing would leave it to any forked child.
-
-
 def detach(engine: Engine, name: str = "store") -> None:
     engine.rows(f"USE memory; DETACH DATABASE IF EXISTS {name}")
 
@@ -86,13 +59,13 @@ def _attach(engine: Engine, path: Path, name: str, mode: str) -> None:
             return
         except duckdb.Error as error:
             reason = str(error).splitlines()[0]
-            if not any(sign in reason for sign in ("Could not set lock", "file handle conflict")):
+            if not any(sign in str(error) for sign in SIGNS_OF_USE):
                 raise StoreError(f"{path} cannot be opened as a store. {reason}") from error
             if time.monotonic() > deadline:
                 holder = re.search(r"\(PID \d+\)", reason)
                 raise StoreError(
                     f"{path} is in use by another program{f' {holder[0]}' if holder else ''}, such "
-                    "as an open shell or Recommender. Close it and try again."
+                    "as a DuckDB shell. Close it and try again."
                 ) from error
         time.sleep(0.05)
 
