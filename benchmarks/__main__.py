@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from benchmarks import bulk, cold, models, warm
+from benchmarks import bulk, cold, live, models, warm
 from benchmarks.data import Data, generate
 from benchmarks.measure import HEADER, hardware
 
@@ -15,7 +15,7 @@ JOBS = {
     for job in (
         cold.reading, cold.other_files, cold.adding, cold.startup, warm.loaded, warm.names,
         bulk.neighbours, warm.indexed, warm.heaviest, bulk.exact_batch, models.measures,
-        bulk.evaluation, cold.growth, models.learning, models.tuning, warm.plain,
+        bulk.evaluation, cold.growth, models.learning, models.tuning, warm.plain, live.live,
     )
 }  # fmt: skip
 LONG_JOBS = ("evaluation", "growth", "learning", "tuning", "plain")
