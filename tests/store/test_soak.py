@@ -26,6 +26,10 @@ PROGRESS = """
 """
 
 
+def entries(folder):
+    return list(Path(folder).iterdir())
+
+
 def plays(writer, number):
     times = pd.Timestamp("2024-01-01") + pd.to_timedelta([number, number + 0.5], unit="h")
     rows = {"user_id": f"{writer}{number}", "song_id": ["x", "y"], "played_at": times}
@@ -64,12 +68,12 @@ def read(store, temp_dir, acknowledged, stop):
                 list(pool.map(ask, [time.monotonic() + SECONDS / 8] * 4))
             gc.collect()
             pages = int(Path("/proc/self/statm").read_text().split()[1])
-            usage.append((pages * os.sysconf("SC_PAGE_SIZE"), len(os.listdir("/proc/self/fd"))))
-            assert len(os.listdir(temp_dir)) <= 1
+            usage.append((pages * os.sysconf("SC_PAGE_SIZE"), len(entries("/proc/self/fd"))))
+            assert len(entries(temp_dir)) <= 1
     (memory, descriptors), (last_memory, last_descriptors) = usage[len(usage) // 4], usage[-1]
     assert last_memory < memory + 100e6, usage
     assert last_descriptors <= descriptors + 2, usage
-    assert not os.listdir(temp_dir)
+    assert not entries(temp_dir)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Reads /proc")
