@@ -45,7 +45,9 @@ def _abandon_connections() -> None:
     """Keeps a forked child from ever closing them, which would wait for threads that it lacks."""
     import ctypes
 
-    for connection in list(_connections):
+    # DuckDB 1.5 opens a connection of its own on import.
+    default = [duckdb.default_connection()] if duckdb.__version__.startswith("1.") else []
+    for connection in [*_connections, *default]:
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(connection))
     _connections.clear()
     interrupts.disown()
