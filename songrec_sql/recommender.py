@@ -206,7 +206,8 @@ class Writer(Answerer[None]):
                 raise OptionError("The query is empty.")
             with store.transaction() if write else ExitStack():
                 self._run(store, query)
-            store.has_changed = write
+            if write:
+                store.save(sql_digests={})  # The query may have dropped or replaced ours.
 
 
 class SqlSource(Answerer[str]):

@@ -26,7 +26,7 @@ from songrec_sql.store.opening import open_store
 from songrec_sql.store.state import FORMAT_VERSION, State
 from songrec_sql.store.store import Store
 
-__all__ = ["beside", "creating", "editing", "flush", "make_folder_like", "rewriting"]
+__all__ = ["beside", "creating", "flush", "make_folder_like", "rewriting"]
 
 log = logging.getLogger("songrec_sql")
 
@@ -72,9 +72,9 @@ def rewriting(path: Path, resources: Resources, *, scrub: bool = False) -> Itera
         assert state is not None
         store = Store(engine, state)
         write.attach_copy("draft" if scrub else "store")
-        getattr(store, "migrate", lambda: None)()
+        store.migrate()
         yield store
-        if not getattr(store, "has_changed", True):
+        if not store.has_changed:
             return
         if scrub:
             # A killed batch on a cluster leaves its users' recommendations here.
@@ -86,9 +86,6 @@ def rewriting(path: Path, resources: Resources, *, scrub: bool = False) -> Itera
         write.publish()
 
 
-editing = rewriting
-
-
 @contextmanager
 def lending(store: Store) -> Iterator[Path]:
     """The file of a store that is being rewritten, for another program to change."""
@@ -98,8 +95,10 @@ def lending(store: Store) -> Iterator[Path]:
     _detach(engine, "store")
     os.utime(file, ns=(0, 0))  # Any write will show, however coarse the clock.
     yield file
-    store.has_changed = file.stat().st_mtime_ns != 0 or log_of(file).exists()
+    has_changed = file.stat().st_mtime_ns != 0 or log_of(file).exists()
     _attach(engine, file, "store")
+    if has_changed:
+        store.save(sql_digests={})
 
 
 def shell_program() -> str:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import zlib
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from songrec_sql.db.templates import SQL_ROOT, identifier, literal
+from songrec_sql.store import own
 
 if TYPE_CHECKING:
     from songrec_sql.store.store import Store
@@ -67,8 +69,10 @@ def save(store: Store) -> dict[str, int]:
     for name, comment in PUBLIC_MACROS.items():
         statements[name] += f"\nCOMMENT ON MACRO TABLE {identifier(name)} IS {literal(comment)};"
     digests = {name: zlib.crc32(statement.encode()) for name, statement in statements.items()}
-    for name, statement in statements.items():
-        if digests[name] != saved.get(name):
+    changed = [sql for name, sql in statements.items() if digests[name] != saved.get(name)]
+    views = "".join(statements[name] for name in VIEWS)
+    with own.taking_names(store, views, PUBLIC_MACROS) if changed else nullcontext():
+        for statement in changed:
             store.engine.rows(statement)
     return digests
 
