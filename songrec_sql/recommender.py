@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeAlias, Unpack
@@ -138,8 +139,17 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
             self._handle.source_paths += batch.paths()
             return add_batch(store, batch)
 
-    def forget(self, user: Id | Iterable[Id] = (), *, song: Id | Iterable[Id] = ()) -> None:
-        """Removes users or songs for good. An index and weights are built again without them."""
+    def forget(
+        self,
+        user: Id | Iterable[Id] = (),
+        *,
+        song: Id | Iterable[Id] = (),
+        as_of: datetime | str | None = None,
+    ) -> None:
+        """Removes users or songs for good. An index and weights are built again without them.
+
+        Later inputs may bring only plays timed after `as_of`, which is now unless given.
+        """
         from songrec_sql.models.building import build
         from songrec_sql.models.neighbours import discard_parts
         from songrec_sql.store.forgetting import forget
@@ -149,7 +159,7 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
             raise OptionError("Give at least one user or song to forget.")
         with self._handle.writing(partial(files.rewriting, scrub=True)) as store:
             discard_parts(self._handle.path)
-            forget(store, users, songs, lambda built: build(store, None, built.model, built.k))
+            forget(store, users, songs, as_of, lambda old: build(store, None, old.model, old.k))
 
     def index(self, k: int | None = None, **options: Unpack[IndexOptions]) -> None:
         """Stores each song's k most similar songs or, for EASE, learns and stores its weights.

@@ -43,12 +43,13 @@ def add(files: tuple[str, ...], db: str, **options: Any) -> None:
 @click.command(epilog=examples("forget --db music.duckdb --user USER"))
 @option("--user", "users", multiple=True, help="Whom to forget. Repeatable.")
 @option("--song", "songs", multiple=True, help="A song to remove. Repeatable.")
+@option("--as-of", metavar="TIME", help="Plays after this may be added again.  [default: now]")
 @flags.db(required=True)
 @flags.resources
-def forget(users: tuple[str, ...], songs: tuple[str, ...], **options: Any) -> None:
+def forget(users: tuple[str, ...], songs: tuple[str, ...], as_of: str, **options: Any) -> None:
     """Remove users or songs from the answers and from the store's file."""
     with Recommender.open(**options) as recommender:
-        recommender.forget(users, song=songs)
+        recommender.forget(users, song=songs, as_of=as_of)
 
 
 @click.command(epilog=examples("index --db music.duckdb -k 100"))

@@ -78,6 +78,9 @@ def _read(store: Store, batch: Batch, staged: inputs.StagedListens) -> _Read:
     sifted = ledger.sift(store, staged, force=force, only_new=only_new, totals=totals)
     if engine.rows(f"FROM {store.state.schema}.forgotten LIMIT 1"):
         readmitted = batch.options["readmit"] or []
+        if readmitted:
+            sifted.known_rows -= store.run("load/readmitted", ids=readmitted)[0][0]
+            listens = "regained_listens"
         forgotten = store.run(
             "load/admitted", listens=listens, readmitted=readmitted, totals=totals
         )

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import logging
-import time
 from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 
 from songrec_sql.db.templates import literal
-from songrec_sql.errors import StoreError, UnknownSongError, UnknownUserError, some
+from songrec_sql.errors import OptionError, StoreError, UnknownSongError, UnknownUserError, some
 from songrec_sql.store.state import Built
 from songrec_sql.store.store import Store
 
@@ -15,9 +15,14 @@ log = logging.getLogger("songrec_sql")
 
 
 def forget(
-    store: Store, users: Sequence[str], songs: Sequence[str], rebuild: Callable[[Built], None]
+    store: Store,
+    users: Sequence[str],
+    songs: Sequence[str],
+    as_of: datetime | str | None,
+    rebuild: Callable[[Built], None],
 ) -> None:
     """Removes them, and has the index and weights that their listens went into rebuilt."""
+    moment = _moment(as_of)
     strangers, unheard = store.unknown("users", users), store.unknown("songs", songs)
     if set(strangers) == set(users) and set(unheard) == set(songs):
         if users:
@@ -31,12 +36,7 @@ def forget(
     reading = {k: v for k, v in store.state.reading.items() if k != "query" or not _names(v, users)}
     with store.transaction():
         # The unknown ones too: their plays may still be on their way.
-        store.run(
-            "store/forget",
-            user_ids=list(users),
-            song_ids=song_ids + unheard,
-            microseconds=time.time_ns() // 1000,
-        )
+        store.run("store/forget", user_ids=list(users), song_ids=song_ids + unheard, moment=moment)
         if not store.run("store/sizes")[0][0]:
             raise StoreError("That would leave the store empty. Delete its file instead.")
         store.save(index=None, weights=None, reading=reading)
@@ -51,6 +51,15 @@ def forget(
             "Your own tables were copied unchanged, and may still hold what was forgotten: "
             + ", ".join(own_tables)
         )
+
+
+def _moment(as_of: datetime | str | None) -> str:
+    """In UTC, as SQL reads a timestamp."""
+    try:
+        moment = datetime.fromisoformat(str(as_of or datetime.now(UTC)))
+    except ValueError:
+        raise OptionError(f"--as-of must be a time like 2026-05-31T14:00, not {as_of!r}.") from None
+    return str((moment.astimezone(UTC) if moment.tzinfo else moment).replace(tzinfo=None))
 
 
 def _names(query: str, users: Sequence[str]) -> bool:

@@ -71,8 +71,8 @@ def save(store: Store) -> dict[str, int]:
     digests = {name: zlib.crc32(statement.encode()) for name, statement in statements.items()}
     changed = [sql for name, sql in statements.items() if digests[name] != saved.get(name)]
     views = "".join(statements[name] for name in VIEWS)
-    with own.taking_names(store, views, PUBLIC_MACROS) if changed else nullcontext():
-        for statement in changed:
+    with own.taking_names(store, views, PUBLIC_MACROS) if changed else nullcontext() as has_moved:
+        for statement in statements.values() if has_moved else changed:
             store.engine.rows(statement)
     return digests
 

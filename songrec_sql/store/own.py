@@ -30,23 +30,29 @@ UNMARKED = {
 
 
 @contextmanager
-def taking_names(store: Store, views_sql: str, macros: Collection[str]) -> Iterator[None]:
-    """For saving these views and macros: moves the user's aside first, and marks ours after."""
+def taking_names(store: Store, views_sql: str, macros: Collection[str]) -> Iterator[bool]:
+    """For saving these views and macros: moves the user's aside first, and marks ours after.
+
+    Gives whether any was moved, which leaves a name empty.
+    """
     views = re.findall(r"CREATE OR REPLACE VIEW (\w+)", views_sql)
-    _make_room(store, views, macros)
-    yield
+    yield _make_room(store, views, macros)
     for kind, name, comment, overloads in store.run("store/public_objects"):
         if name in (macros if overloads else views):
             marked = (comment or "").removesuffix(MARK) + MARK
             store.engine.rows(f"COMMENT ON {kind} {identifier(name)} IS {literal(marked)}")
 
 
-def _make_room(store: Store, views: Collection[str], macros: Collection[str]) -> None:
+def _make_room(store: Store, views: Collection[str], macros: Collection[str]) -> bool:
     objects = store.run("store/public_objects")
     names = {name.lower() for _, name, _, _ in objects}
     has_marks = any((comment or "").endswith(MARK) for _, _, comment, _ in objects)
+    # EXPORT DATABASE drops every comment.
+    is_imported, has_moved = store.state.sql_digests and not has_marks, False
     for kind, name, comment, overloads in objects:
-        is_ours = comment and (comment.endswith(MARK) if has_marks else name in UNMARKED)
+        is_ours = is_imported or (
+            comment and (comment.endswith(MARK) if has_marks else name in UNMARKED)
+        )
         if (is_ours and kind != "TABLE") or name.lower() not in (macros if overloads else views):
             continue
         aside = f"{name}_own"
@@ -69,3 +75,5 @@ def _make_room(store: Store, views: Collection[str], macros: Collection[str]) ->
             ) from e
         remark = ", without its default arguments" if overloads else ""
         log.warning(f"The store needs the name {name}. Your {noun} is now {aside}{remark}.")
+        has_moved = True
+    return has_moved

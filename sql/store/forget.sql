@@ -4,7 +4,7 @@
 -- Removes users and songs, and everything that only their listens put in the store.
 INSERT INTO {{ store }}.forgotten
 {% for kind, ids in (("user", user_ids), ("song", song_ids)) %}
-SELECT {{ digest(kind, "id") }}, make_timestamp({{ microseconds }})
+SELECT {{ digest(kind, "id") }}, {{ moment | literal }}::TIMESTAMP
 FROM unnest({{ ids | literal }}::VARCHAR[]) AS ids (id)
 {{ "UNION ALL" if loop.first else ";" }}
 {% endfor %}

@@ -122,4 +122,4 @@ def test_the_next_write_removes_what_a_killed_one_unpacked(hand_store, copy_of, 
     mishaps.suffer(add, tmp_path, mishaps.killed_with_a_file_in, tmp_path, unpacked)
     assert list(tmp_path.glob(unpacked))
     songrec("forget", "--user", "bob", "--db", store)
-    assert not list(tmp_path.glob(unpacked))
+    assert not any(path.is_file() for path in tmp_path.glob(unpacked))

@@ -103,3 +103,23 @@ def test_forgetting_a_song(hand_store, copy_of, tmp_path):
     with Recommender.open(store) as recommender:
         assert_holds(recommender, World(rows, BY_HAND.tracks))
     assert b"Epsilon" not in store.read_bytes()
+
+
+def test_readmitting_takes_the_lost_rows_of_a_known_file(tmp_path):
+    log = write_csv(
+        tmp_path / "log.csv", "user song_id", [("ann", "x"), ("ann", "y"), ("bob", "x")]
+    )
+    with Recommender.from_files(log) as recommender:
+        recommender.forget("ann")
+        assert recommender.add(log, readmit="ann") == (2, 1, 0)
+        assert recommender.add(log, readmit="ann") == (0, 3, 0)
+        assert list(recommender.sql("FROM plays")["play_count"]) == [1, 1, 1]
+
+
+def test_plays_after_an_earlier_forgetting_start_afresh(hand_store, copy_of, tmp_path):
+    store = copy_of(hand_store)
+    songrec("forget", "--user", "bob", "--as-of", "2020-05-31T14:00+02:00", "--db", store)
+    plays = [("bob", "a", "2020-05-31 11:59:00"), ("bob", "b", "2020-05-31 12:01:00")]
+    with Recommender.open(store) as recommender:
+        recommender.add(write_csv(tmp_path / "plays.csv", "user song_id played_at", plays))
+        assert list(recommender.history("bob")["song_id"]) == ["b"]

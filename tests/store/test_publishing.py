@@ -162,6 +162,7 @@ def test_own_objects_with_our_names_move_aside(store):
     )
     assert songrec("index", "--db", store).stderr.count("needs the name") == 3
     assert rows(store, "FROM songs_own, weights_own, popular_own(3)") == [(1, 2, 3)]
+    assert rows(store, "SELECT count(*) > 0 FROM songs JOIN popular() USING (song_id)") == [(True,)]
     assert "needs the name" not in songrec("index", "--db", store).stderr
 
 
