@@ -150,8 +150,8 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
 
         Later inputs may bring only plays timed after `as_of`, which is now unless given.
         """
+        from songrec_sql.models.blocks import discard_parts
         from songrec_sql.models.building import build
-        from songrec_sql.models.neighbours import discard_parts
         from songrec_sql.store.forgetting import forget
 
         users, songs = texts(user, "user_id"), texts(song)
@@ -167,8 +167,8 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
         With no options, builds again what the store has, or else 100 neighbours by its model.
         With `save`, the model also becomes the store's default.
         """
+        from songrec_sql.models.blocks import discard_parts
         from songrec_sql.models.building import build, make_default, protect_saved_weights
-        from songrec_sql.models.neighbours import discard_parts
 
         k, options = checked(Depth, {"k": k})["k"], checked(IndexOptions, options)
         if Model.chosen(options) is None and options["save"]:

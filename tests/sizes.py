@@ -8,9 +8,8 @@ import pytest
 SMALL = {
     "models.neighbours.DEEP_LISTENERS": 6,
     "models.neighbours.DEEP_NEIGHBOURS": 9,
-    "models.neighbours.FIRST_TIER": 10,
-    "models.neighbours.TIER_GROWTH": 2.5,
     "models.neighbours.MOST_PAIRS_PER_BLOCK": 900,
+    "models.matrices.BYTES_PER_LISTEN": 2**30 // 400,
     "store.macros.MOST_LISTENS": 0,
     "store.state.MOST_LISTENS_TO_SHARE": 0,
     "store.state.CO_LISTENS_PER_SONG_TO_PACK": 0.5,

@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import tempfile
+import threading
 import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -36,6 +37,7 @@ ERROR_OPENINGS = {
     "Bad option": errors.OptionError,
     "Not built": errors.StoreError,
 }
+LEAST_BYTES_PER_THREAD = 200_000_000
 BYTES_IN = {"bytes": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40, "PiB": 2**50}
 
 _connections: weakref.WeakSet[duckdb.DuckDBPyConnection] = weakref.WeakSet()
@@ -57,9 +59,17 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_abandon_connections)
 
 
+class _Loans:
+    """Shared by all the cursors of a database, as its memory limit is."""
+
+    def __init__(self) -> None:
+        self.lock, self.count, self.limit = threading.Lock(), 0, 0
+
+
 class Engine:
     def __init__(self, resources: Resources) -> None:
         self.resources = resources
+        self._loans = _Loans()
         parent = Path(resources.get("temp_dir") or tempfile.gettempdir()).absolute()
         if not parent.is_dir():
             raise errors.OptionError(f"The temporary folder {parent} does not exist.")
@@ -110,9 +120,29 @@ class Engine:
         return self._scratch
 
     def memory_bytes(self) -> int:
+        """The whole limit, what is lent included."""
+        if self._loans.count:
+            return self._loans.limit
         [(limit,)] = self.rows("SELECT current_setting('memory_limit')")
         amount, unit = limit.split()
         return int(float(amount) * BYTES_IN[unit])
+
+    @contextmanager
+    def lending(self) -> Iterator[None]:
+        """Inside, DuckDB keeps to a part of the memory limit, and leaves the rest to arrays."""
+        with self._loans.lock:
+            if not self._loans.count:
+                self._loans.limit = limit = self.memory_bytes()
+                least = min(limit, LEAST_BYTES_PER_THREAD * self.threads())
+                self._set({"memory_limit": f"{max(least, limit // 3)}B"}, "GLOBAL")
+            self._loans.count += 1
+        try:
+            yield
+        finally:
+            with self._loans.lock, suppress(duckdb.Error):
+                self._loans.count -= 1
+                if not self._loans.count:
+                    self._set({"memory_limit": f"{self._loans.limit}B"}, "GLOBAL")
 
     def threads(self) -> int:
         [(threads,)] = self.rows("SELECT current_setting('threads')")

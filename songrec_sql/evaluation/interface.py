@@ -107,8 +107,8 @@ class Evaluating:
         return judging(self._handle, test, split, reading, tuning)
 
     def _make_default(self, model: Model) -> None:
+        from songrec_sql.models.blocks import discard_parts
         from songrec_sql.models.building import build, make_default
-        from songrec_sql.models.neighbours import discard_parts
 
         path = self._handle.path
         with self._handle.writing(files.rewriting) as store:

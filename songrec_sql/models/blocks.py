@@ -1,14 +1,16 @@
-"""Runs independent queries into Parquet parts, here or on a Dask cluster."""
+"""Runs a job's independent blocks into files, its parts, here or on a Dask cluster."""
 
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import os
+import shutil
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 from songrec_sql.db.engine import Engine
@@ -22,29 +24,40 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("songrec_sql")
 
-# A task opens the store once for all its blocks, and is the most that a lost worker costs.
-MOST_BLOCKS_PER_TASK = 16
-FEWEST_TASKS = 32
+# A task loads the job's matrices once for all its blocks, and is the most that a lost worker costs.
+TASKS_PER_WORKER = 3
 CONNECT_SECONDS = 10
 
 
 @dataclass(frozen=True)
 class Block:
-    queries: Iterable[str]
+    task: Any
     part: Path
     work: float
-    tuning: Mapping[str, object] = field(default_factory=dict)
 
 
 Advance = Callable[[float], None]
-Runner = Callable[[Sequence[Block], Advance], None]
+Job = Callable[[Store, Sequence[Any]], Iterator[Callable[[Path], object]]]
+"""For each of these tasks in turn, yields a function that writes its part. It must pickle."""
+Runner = Callable[[Job, Sequence[Block], Advance], None]
+
+
+def discard_parts(path: Path | None) -> None:
+    if path:
+        shutil.rmtree(files.beside(path, "parts"), ignore_errors=True)
+
+
+def unwritten(blocks: Sequence[Block]) -> list[Block]:
+    """Lists the folder, because NFS remembers that a name which was asked for was not there."""
+    names = set(os.listdir(blocks[0].part.parent)) if blocks else set()  # noqa: PTH208
+    return [block for block in blocks if block.part.name not in names]
 
 
 @contextmanager
 def runner(store: Store, path: Path | None, scheduler: str | None) -> Iterator[Runner]:
-    """Gives a function that writes the parts not yet written, and reports each block's work."""
+    """Gives a function that writes the blocks' parts, and reports each one's work."""
     if scheduler is None:
-        yield partial(_run_here, store.engine)
+        yield partial(_run_here, store)
         return
     if path is None:
         raise OptionError("--scheduler needs a store (--db) on a path that the workers share.")
@@ -54,16 +67,15 @@ def runner(store: Store, path: Path | None, scheduler: str | None) -> Iterator[R
         yield partial(_run_on_cluster, client, store, path)
 
 
-def _run_here(engine: Engine, blocks: Sequence[Block], advance: Advance) -> None:
-    for block in blocks:
-        if not block.part.exists():
+def _run_here(store: Store, job: Job, blocks: Sequence[Block], advance: Advance) -> None:
+    with store.engine.lending():
+        for block, write in zip(blocks, job(store, [block.task for block in blocks]), strict=True):
             # Named only once whole, since a part that exists counts as done.
             draft = block.part.with_name(f"{uuid4().hex}.draft")
-            with engine.tuned(block.tuning):
-                engine.run("bulk/write_part", queries=list(block.queries), path=draft)
+            write(draft)
             files.flush(draft)
             draft.replace(block.part)
-        advance(block.work)
+            advance(block.work)
 
 
 def _connect(scheduler: str) -> Client:
@@ -78,31 +90,31 @@ def _connect(scheduler: str) -> Client:
 
 
 def _run_on_cluster(
-    client: Client, store: Store, path: Path, blocks: Sequence[Block], advance: Advance
+    client: Client, store: Store, path: Path, job: Job, blocks: Sequence[Block], advance: Advance
 ) -> None:
     from distributed import KilledWorker, as_completed
 
-    size = max(1, min(MOST_BLOCKS_PER_TASK, len(blocks) // FEWEST_TASKS))
+    size = max(1, len(blocks) // (TASKS_PER_WORKER * max(1, len(client.nthreads()))))
     # A worker spills to its own disk.
     resources: Resources = {**store.engine.resources, "temp_dir": None}
     task = partial(_run_on_worker, path, resources, store.state.schema, store.state.sizes.listens)
     groups = (tuple(blocks[start : start + size]) for start in range(0, len(blocks), size))
-    futures = [client.submit(partial(task, group), pure=False) for group in groups]
+    futures = [client.submit(partial(task, job, group), pure=False) for group in groups]
     try:
         for future in as_completed(futures, loop=client.loop):  # type: ignore[no-untyped-call]
             advance(future.result())
     except KilledWorker as error:
         raise StoreError(f"Workers keep dying; try a lower --memory-limit. {error}") from error
-    if not all(block.part.exists() for block in blocks):
+    if unwritten(blocks):
         raise StoreError(f"The workers do not share the folder {blocks[0].part.parent} with us.")
 
 
 def _run_on_worker(
-    path: Path, resources: Resources, schema: str, listens: int, blocks: Sequence[Block]
+    path: Path, resources: Resources, schema: str, listens: int, job: Job, blocks: Sequence[Block]
 ) -> float:
     with closing(Engine(resources)) as engine, engine.translating_errors():
-        state = opening.open_for_queries(engine, path).state
-        if (state.schema, state.sizes.listens) != (schema, listens):
+        store = opening.open_for_queries(engine, path)
+        if (store.state.schema, store.state.sizes.listens) != (schema, listens):
             raise StoreError(f"A worker finds other data at {path} than this command opened.")
-        _run_here(engine, blocks, lambda _: None)
+        _run_here(store, job, blocks, lambda _: None)
     return sum(block.work for block in blocks)

@@ -6,7 +6,6 @@ import logging
 from pathlib import Path
 
 from songrec_sql.errors import OptionError
-from songrec_sql.models.neighbours import build_index
 from songrec_sql.options.building import DEFAULT_NEIGHBOURS
 from songrec_sql.options.model import Model
 from songrec_sql.store.state import Built
@@ -30,6 +29,8 @@ def build(
     if is_learned and scheduler:
         raise OptionError("EASE is solved on one machine, so --scheduler does not apply.")
     if not is_learned and (model or k or index or not weights):
+        from songrec_sql.models.neighbours import build_index  # Numba is slow to import.
+
         usual = index.model if index else saved if saved and saved.measure != "ease" else Model()
         size = k or (index.k if index else DEFAULT_NEIGHBOURS)
         build_index(store, path, (model or usual).built_part(), size, scheduler)

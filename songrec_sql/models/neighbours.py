@@ -6,14 +6,20 @@ import logging
 import shutil
 import tempfile
 import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
 
 from songrec_sql.db import progress
-from songrec_sql.db.engine import JOINS_AS_WRITTEN
 from songrec_sql.db.templates import fingerprint
-from songrec_sql.models.blocks import Block, runner
+from songrec_sql.models import kernel, matrices
+from songrec_sql.models.blocks import Block, discard_parts, runner, unwritten
+from songrec_sql.models.matrices import Array
 from songrec_sql.options.model import Model
 from songrec_sql.store import files
 from songrec_sql.store.state import Built
@@ -23,62 +29,40 @@ log = logging.getLogger("songrec_sql")
 
 # Popular songs cause most of an exact query's work, so their lists go deep enough to bound it.
 DEEP_LISTENERS, DEEP_NEIGHBOURS = 500, 1_000
-FIRST_TIER, TIER_GROWTH = 4_000, 1.4
-DENSE_BITS = 22
-MOST_PAIRS_PER_BLOCK = 4_000_000
-BYTES_PER_PAIR = 200
+MOST_PAIRS_PER_BLOCK = 150_000_000
+# A neighbour costs about as much time as this many pairs, and so a block's neighbours are few too.
+PAIRS_PER_NEIGHBOUR = 100
 
 
-@dataclass(frozen=True)
-class Tier:
-    """A range of song keys, and how many neighbours each of its songs keeps."""
+class _Task(NamedTuple):
+    """The best `depth` of `candidates`, for `songs`. Those are among `heard`, loaded together."""
 
-    first: int
-    last: int
+    heard: range
+    candidates: range
+    songs: range
     depth: int
-
-
-def discard_parts(path: Path | None) -> None:
-    if path:
-        shutil.rmtree(files.beside(path, "parts"), ignore_errors=True)
 
 
 def build_index(
     store: Store, path: Path | None, model: Model, k: int, scheduler: str | None
 ) -> None:
-    is_jaccard = model == Model()
-    [(deep_songs,)] = (
-        store.run("bulk/deep_songs", listeners=DEEP_LISTENERS) if is_jaccard else [(0,)]
-    )
+    [(deep_songs,)] = store.run("bulk/deep_songs", listeners=DEEP_LISTENERS)
     deep_depth = max(k, DEEP_NEIGHBOURS)
-    tiers = list(_tiers(store.state.sizes.song_keys, deep_songs, deep_depth, k))
-    pairs_per_block = min(MOST_PAIRS_PER_BLOCK, store.engine.memory_bytes() // BYTES_PER_PAIR)
-    folder = _parts_folder(store, path, (model, tiers))
-    plan = _plan(store, folder, model, tiers, pairs_per_block)
-    counting = [block for wave in plan[::2] for block in wave]
-    if done := sum(block.part.exists() for block in counting):
-        log.info(f"Resuming: {done:,} of {len(counting):,} blocks are done.")
-    work = sum(block.work for block in counting)
+    tasks = dict(_plan(store, deep_songs, deep_depth, k))
+    folder = _parts_folder(store, path, (model, k))
+    blocks = [Block(task, folder / _name(task), work) for task, work in tasks.items()]
+    left = unwritten(blocks)
+    if done := len(blocks) - len(left):
+        log.info(f"Resuming: {done:,} of {len(blocks):,} blocks are done.")
+    work = sum(block.work for block in left)
     with runner(store, path, scheduler) as run, progress.count("Counting pairs", work) as advance:
-        for wave in plan:
-            run(wave, advance)
-    parts = [block.part for block in counting]
-    ranges = store.run("bulk/index_ranges", parts=parts, rows=pairs_per_block)
-    with store.transaction(), progress.count("Ranking neighbours", len(ranges)) as advance:
-        store.run("bulk/index_clear")
-        for first, last in ranges:
-            for low, high, depth in (
-                (first, min(last, deep_songs - 1), deep_depth),
-                (max(first, deep_songs), last, k),
-            ):
-                if low <= high:
-                    with store.engine.tuned(JOINS_AS_WRITTEN):
-                        store.run(
-                            "bulk/index_neighbours",
-                            parts=parts, first=low, last=high, depth=depth, is_jaccard=is_jaccard,
-                        )  # fmt: skip
-            advance(1)
-        store.run("bulk/index_cutoffs", deep_songs=deep_songs, depth=deep_depth)
+        run(partial(_count, model), left, advance)
+    with store.transaction():
+        _store_lists(store, model, blocks)
+        store.run(
+            "bulk/index_cutoffs",
+            deep_songs=deep_songs, depth=deep_depth, is_jaccard=model == Model(),
+        )  # fmt: skip
         store.save(index=Built(model, k, store.state.sizes.listens))
     if path is None:
         shutil.rmtree(folder)
@@ -87,14 +71,82 @@ def build_index(
     )
 
 
-def _tiers(song_keys: int, deep_songs: int, deep_depth: int, k: int) -> Iterator[Tier]:
-    first = 0
-    while first < song_keys:
-        is_deep = first < deep_songs
-        end = max(FIRST_TIER, first + 1, round(first * TIER_GROWTH))
-        end = min(end, deep_songs if is_deep else song_keys)
-        yield Tier(first, end - 1, deep_depth if is_deep else k)
-        first = end
+def _plan(store: Store, deep_songs: int, deep_depth: int, k: int) -> Iterator[tuple[_Task, float]]:
+    with store.engine.lending():
+        [pairs] = matrices.columns(store, "bulk/song_pairs")
+    ranges = matrices.key_ranges(store)
+    for heard in ranges:
+        deep = max(0, deep_songs - heard.start)
+        for candidates in ranges:
+            for songs, depth in ((heard[:deep], deep_depth), (heard[deep:], k)):
+                work = pairs[songs.start : songs.stop]
+                work = work + PAIRS_PER_NEIGHBOUR * np.minimum(work, depth)
+                for run in matrices.runs(work, MOST_PAIRS_PER_BLOCK):
+                    places = slice(run.start, run.stop)
+                    yield _Task(heard, candidates, songs[places], depth), work[places].sum()
+
+
+def _name(task: _Task) -> str:
+    return "-".join(f"{keys.start}-{keys.stop}" for keys in (task.songs, task.candidates))
+
+
+def _count(model: Model, store: Store, tasks: Sequence[_Task]) -> Iterator[Callable[[Path], None]]:
+    order = kernel.Order(matrices.ranks(store), model == Model(), diagonal_first=True)
+    for (heard, candidates), group in groupby(tasks, lambda task: task[:2]):
+        by_user = matrices.histories(store, heard)
+        by_song = matrices.listeners(store, by_user)
+        by_user = by_user if heard == candidates else matrices.histories(store, candidates)
+        lists = partial(_lists, by_song, *matrices.measured(store, model, by_user), order)
+        for found in matrices.in_threads(store, lists, group):
+            yield partial(_save, found)
+
+
+def _lists(
+    by_song: kernel.Sparse,
+    by_user: kernel.Sparse,
+    scale: kernel.Scale,
+    order: kernel.Order,
+    task: _Task,
+) -> Sequence[Array]:
+    songs = np.arange(task.songs.start, task.songs.stop)
+    depths = np.full(len(songs), min(task.depth + 1, len(task.candidates)))  # And the song itself.
+    return kernel.product(by_song, by_user, songs, depths, scale, order, True)
+
+
+def _save(found: Sequence[Array], path: Path) -> None:
+    with path.open("wb") as file:
+        for array in found:
+            np.save(file, array)
+
+
+def _store_lists(store: Store, model: Model, blocks: Sequence[Block]) -> None:
+    store.run("bulk/index_clear")
+    connection = store.engine.connection
+    by_songs = sorted(blocks, key=lambda block: block.task.songs.start)
+    with progress.count("Storing neighbours", len(blocks)) as advance:
+        for (_, depth), group in groupby(by_songs, lambda block: block.task[2:]):
+            frames = [_frame(block) for block in group]
+            connection.register("found_neighbours", pd.concat(frames))
+            store.run(
+                "bulk/index_neighbours",
+                is_split=len(frames) > 1, depth=depth, is_jaccard=model == Model(),
+            )  # fmt: skip
+            advance(len(frames))
+    connection.unregister("found_neighbours")
+
+
+def _frame(block: Block) -> pd.DataFrame:
+    with block.part.open("rb") as file:
+        lengths, others, similarities, shared = (np.load(file) for _ in range(4))
+    songs, firsts = block.task.songs, matrices.starts(lengths)[:-1].astype("i4")
+    columns = {
+        "song_key": np.arange(songs.start, songs.stop, dtype="i4").repeat(lengths),
+        "rank": np.arange(len(others), dtype="i4") - firsts.repeat(lengths),
+        "other_key": others.view("i4"),
+        "shared_listeners": shared.view("i4"),
+        "similarity": similarities,
+    }
+    return pd.DataFrame(columns, copy=False)
 
 
 def _parts_folder(store: Store, path: Path | None, job: object) -> Path:
@@ -109,29 +161,3 @@ def _parts_folder(store: Store, path: Path | None, job: object) -> Path:
         files.make_folder_like(folder.parent, path)
         files.make_folder_like(folder, path)
     return folder
-
-
-def _plan(
-    store: Store, folder: Path, model: Model, tiers: list[Tier], pairs_per_block: int
-) -> list[list[Block]]:
-    """Waves of blocks: for each tier its songs' pairs, then the floors that later tiers read."""
-    store.run("bulk/song_work")
-    waves: list[list[Block]] = []
-    floors: list[Path] = []
-    tuning = {**JOINS_AS_WRITTEN, "perfect_ht_threshold": DENSE_BITS}
-    for tier in tiers:
-        blocks = []
-        for first, last, work in store.run(
-            "bulk/index_blocks", first=tier.first, last=tier.last, pairs_per_block=pairs_per_block
-        ):
-            query = store.render(
-                "bulk/index_block",
-                model=model, first=first, last=last, tier_last=tier.last, depth=tier.depth,
-                dense_cells=2**DENSE_BITS, earlier_floors=floors,
-            )  # fmt: skip
-            blocks.append(Block([query], folder / f"{first}-{last}.parquet", work, tuning))
-        if blocks:
-            floors = [*floors, folder / f"floors-{tier.first}.parquet"]
-            query = store.render("bulk/index_floors", parts=[block.part for block in blocks])
-            waves += [blocks, [Block([query], floors[-1], 0)]]
-    return waves

@@ -69,11 +69,19 @@ def recommending(
             announce_source(store.state, arguments)
             blocks = _plan(store, folder, users, arguments)
             with progress.count("Recommending", sum(block.work for block in blocks)) as advance:
-                run(blocks, advance)
+                run(_job, blocks, advance)
         parts = [block.part for block in blocks]
         yield store.render("bulk/read_parts", parts=parts) if parts else nobody.sql()
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _job(store: Store, tasks: Sequence[Any]) -> Iterator[Any]:
+    for queries, tuning in tasks:
+        with store.engine.tuned(tuning):
+            yield lambda path, queries=queries: store.run(
+                "bulk/write_part", queries=list(queries), path=path
+            )
 
 
 def _plan(
@@ -100,9 +108,9 @@ def _plan(
     for number, (first, last, user_ids, work) in enumerate(ranges):
         part = folder / f"{number}.parquet"
         if counts_much and len(user_ids) < FEWEST_USERS_TO_SHARE:
-            blocks.append(Block(_EachUser(user_ids, arguments), part, work))
+            blocks.append(Block((_EachUser(user_ids, arguments), {}), part, work))
         else:
             chosen = {"first_user": first, "last_user": last, "user_ids": user_ids}
             query = MacroCall("recommend_all", [], {**arguments, **chosen}).sql()
-            blocks.append(Block([query], part, work, JOINS_AS_WRITTEN))
+            blocks.append(Block(([query], JOINS_AS_WRITTEN), part, work))
     return blocks

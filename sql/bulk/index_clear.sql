@@ -1,3 +1,2 @@
 DELETE FROM {{ store }}.neighbours;
 DELETE FROM {{ store }}.cutoffs;
-DROP TABLE song_work;
