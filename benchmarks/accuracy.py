@@ -1,8 +1,8 @@
 """Tunes songrec-sql and its peers on one file, and scores the winners with one evaluator.
 
-    python -m benchmarks.accuracy TRIPLETS [--metadata FILE] [--budget SECONDS] [--splits N]
+    python -m benchmarks.accuracy TRIPLETS [--metadata FILE] [--trials N] [--splits N]
 
-A fifth of each user's songs is the test. Each library tunes on the rest alone, for the same time.
+A fifth of each user's songs is the test. Each library tunes on the rest alone, in as many trials.
 """
 
 from __future__ import annotations
@@ -10,7 +10,6 @@ from __future__ import annotations
 import argparse
 import itertools
 import random
-import time
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -119,12 +118,12 @@ def peer_lists(fit: Callable, plays: Matrix, counts: str, **settings: object) ->
     return best_unheard(fit(plays, **settings), plays)
 
 
-def tune_peer(name: str, training: pd.DataFrame, shape: tuple, budget: float, seed: int) -> tuple:
+def tune_peer(name: str, training: pd.DataFrame, shape: tuple, most: int, seed: int) -> tuple:
     fit, spaces = PEERS[name]
     known, hidden = (matrix(part, shape) for part in hide(training, seed + 1))
-    deadline, trials = time.monotonic() + budget, []
-    for settings in random_trials(spaces):
-        if time.monotonic() > deadline:
+    trials = []
+    for settings in itertools.islice(random_trials(spaces), 10 * most):  # Some are repeats.
+        if len(trials) == most:
             break
         if all(settings != tried for _, tried in trials):
             trials.append((ndcg(peer_lists(fit, known, **settings), hidden).mean(), settings))
@@ -153,7 +152,7 @@ def tune_ours(
     test: pd.DataFrame,
     artists: pd.DataFrame | None,
     users: int,
-    **how: float,
+    **how: int,
 ) -> tuple:
     with Recommender.from_frame(training, "user", "song", "plays", artists) as recommender:
         # The test rows are named only so that tune sets no others aside.
@@ -162,7 +161,7 @@ def tune_ours(
     return f"{board['model'][0]} ({len(board) - 1} trials)", lists
 
 
-def contestants(listens: pd.DataFrame, artists: pd.DataFrame, budget: float, seed: int) -> Iterator:
+def contestants(listens: pd.DataFrame, artists: pd.DataFrame, trials: int, seed: int) -> Iterator:
     """The name, the chosen model and each user's NDCG, for one split."""
     shape = (listens["user"].max() + 1, listens["song"].max() + 1)
     training, test = hide(listens, seed)
@@ -172,12 +171,10 @@ def contestants(listens: pd.DataFrame, artists: pd.DataFrame, budget: float, see
     with Recommender.from_frame(training, "user", "song", "plays") as recommender:
         yield "jaccard", "", ndcg(our_lists(recommender, test, Model(), shape[0]), hidden)
     for name in PEERS:
-        described, lists = tune_peer(name, training, shape, budget, seed)
+        described, lists = tune_peer(name, training, shape, trials, seed)
         yield name, described, ndcg(lists, hidden)
     for name, metadata in (("ours", None), ("ours, artists", artists))[: 1 + bool(len(artists))]:
-        described, lists = tune_ours(
-            training, test, metadata, shape[0], time_budget=budget, seed=seed
-        )
+        described, lists = tune_ours(training, test, metadata, shape[0], trials=trials, seed=seed)
         yield name, described, ndcg(lists, hidden)
 
 
@@ -185,7 +182,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("triplets")
     parser.add_argument("--metadata", help="adds a run of songrec-sql that knows the artists")
-    parser.add_argument("--budget", type=float, default=40, help="seconds for each library")
+    parser.add_argument("--trials", type=int, default=40, help="models that each library tries")
     parser.add_argument("--splits", type=int, default=3)
     arguments = parser.parse_args()
     warnings.filterwarnings("ignore", module="implicit")
@@ -198,7 +195,7 @@ def main() -> None:
 
     splits = defaultdict(list)
     for seed in range(1, arguments.splits + 1):
-        for name, described, scores in contestants(listens, artists, arguments.budget, seed):
+        for name, described, scores in contestants(listens, artists, arguments.trials, seed):
             print(f"split {seed}  {name:13} {scores.mean():.4f}  {described}", flush=True)
             splits[name].append(scores)
     # Every split tests the same users, so the margin is over each user's mean.

@@ -46,7 +46,7 @@ def evaluate(**options: Any) -> None:
     _report(Recommender.evaluate, options, _side_by_side)
 
 
-@click.command(epilog=examples("tune --db music.duckdb --time-budget 300 --save"))
+@click.command(epilog=examples("tune --db music.duckdb --trials 100 --save"))
 @test_file
 @flags.of(SearchOptions, SplitOptions)
 @flags.output

@@ -142,7 +142,10 @@ class Engine:
             with self._loans.lock, suppress(duckdb.Error):
                 self._loans.count -= 1
                 if not self._loans.count:
-                    self._set({"memory_limit": f"{self._loans.limit}B"}, "GLOBAL")
+                    # DuckDB shows a limit rounded down, so each loan would lower it.
+                    limit = self._loans.limit
+                    hair = max(unit for unit in BYTES_IN.values() if unit <= limit) // 1000
+                    self._set({"memory_limit": f"{limit + hair}B"}, "GLOBAL")
 
     def threads(self) -> int:
         [(threads,)] = self.rows("SELECT current_setting('threads')")

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from songrec_sql.evaluation.judge import Judge
-    from songrec_sql.evaluation.sampling import Effort
+    from songrec_sql.evaluation.sampling import Sample
     from songrec_sql.inputs import Source
 
 log = logging.getLogger("songrec_sql")
@@ -54,16 +54,17 @@ class Evaluating:
             return pd.DataFrame([judge.judge(model, indexed=indexed, k=k), judge.popularity()])
 
     def tune(self, test: Source | None = None, **options: Unpack[TuneOptions]) -> pd.DataFrame:
-        """A leaderboard of the models tried in `time_budget` seconds, and of popularity.
+        """A leaderboard of at most `trials` models, and of popularity.
 
         The listens that `evaluate` would hide, given the same options, take no part. With `save`,
         the best model becomes the store's default. `listens_only` tries no artist boost.
+        `time_budget` ends the search after so many seconds, so the result can then vary.
         `song_share` is the share of the songs to tune on: by default all, unless the data is large.
         """
         import pandas as pd
 
         from songrec_sql.evaluation import plot
-        from songrec_sql.evaluation.sampling import Effort
+        from songrec_sql.evaluation.sampling import Sample
         from songrec_sql.evaluation.search import search
 
         if "measure" in options:
@@ -73,7 +74,7 @@ class Evaluating:
         metric, listens_only, save = options["metric"], options["listens_only"], options["save"]
         if save and self._handle.path:
             files.check_writable(self._handle.path)
-        effort = Effort(options["time_budget"], options["song_share"])
+        limits = {name: options[name] for name in ("trials", "time_budget")}
         sources = (*self._handle.source_paths, self._handle.path, test)
         protected = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
         drawing = None if options["plot"] is None else plot.check(Path(options["plot"]), protected)
@@ -81,8 +82,8 @@ class Evaluating:
             saved = store.state.default_model
         if saved and listens_only:
             saved = saved.replace(artist_boost=None)
-        with self._judging(test, options, tuning=effort) as judge:
-            results = search(judge, wanted, metric, effort, listens_only=listens_only)
+        with self._judging(test, options, tuning=Sample(options["song_share"])) as judge:
+            results = search(judge, wanted, metric, listens_only=listens_only, **limits)
             if save and saved:
                 # Only a better model may replace it, so it competes, and comes first to win ties.
                 results = {saved: results.get(saved) or judge.judge(saved), **results}
@@ -99,7 +100,7 @@ class Evaluating:
         return board
 
     def _judging(
-        self, test: Source | None, options: Mapping[str, Any], *, tuning: Effort | None = None
+        self, test: Source | None, options: Mapping[str, Any], *, tuning: Sample | None = None
     ) -> AbstractContextManager[Judge]:
         from songrec_sql.evaluation.splitting import judging
 

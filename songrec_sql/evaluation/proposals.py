@@ -24,8 +24,8 @@ BOOSTS = tuple(float(f"{digit}e{exponent}") for exponent in range(-15, 3) for di
 REGULARIZATION_PER_SONG = 5
 # A measure that has had one trial is explored as if it scored this much higher.
 OPTIMISM = 0.06
-# The first boost is this many times the typical similarity.
-MEASURES_TO_BOOST, FIRST_BOOST = 2, 2.5
+# The first boost is this many times the typical sum of a list's best song.
+MEASURES_TO_BOOST, FIRST_BOOST = 2, 1
 
 
 @dataclass
@@ -37,8 +37,10 @@ class Proposals:
     has_play_counts: bool
     # Whether it is time to turn to the artist boost. None leaves the boost out.
     artists_are_due: Callable[[], bool] | None = None
+    # How many sets of EASE's weights may be learned.
+    most_solves: float = math.inf
     scores: dict[Model, float] = field(default_factory=dict)
-    typical_similarities: dict[Model, float | None] = field(default_factory=dict)
+    typical_sums: dict[Model, float | None] = field(default_factory=dict)
     _origins: dict[Model, Model | None] = field(default_factory=dict)
 
     def __iter__(self) -> Iterator[Model]:
@@ -54,9 +56,15 @@ class Proposals:
         """Ties go to the earlier."""
         return sorted(self.scores, key=lambda model: -self.scores[model])
 
+    def _is_open(self, model: Model) -> bool:
+        if model in self._origins:
+            return False
+        solves = {tried.built_part() for tried in (*self.scores, model) if tried.measure == "ease"}
+        return len(solves) <= self.most_solves
+
     def _new(self, models: Iterator[Model]) -> Iterator[Model]:
         for model in models:
-            if model not in self._origins:
+            if self._is_open(model):
                 self._origins[model] = None
                 yield model
 
@@ -80,8 +88,8 @@ class Proposals:
 
     def _boosted(self) -> Iterator[Model]:
         for model in self._leaders()[:MEASURES_TO_BOOST]:
-            if similarity := self.typical_similarities[model]:
-                yield model.replace(artist_boost=_nearest(BOOSTS, FIRST_BOOST * similarity))
+            if typical := self.typical_sums[model]:
+                yield model.replace(artist_boost=_nearest(BOOSTS, FIRST_BOOST * typical))
 
     def _leaders(self) -> list[Model]:
         """The best model of each measure, the most promising first."""
@@ -97,7 +105,7 @@ class Proposals:
     def _climb(self) -> Iterator[Model]:
         while True:
             steps = ((model, step) for model in self._leaders() for step in self._steps(model))
-            untried = ((model, step) for model, step in steps if step not in self._origins)
+            untried = ((model, step) for model, step in steps if self._is_open(step))
             if (found := next(untried, None)) is None:
                 return
             origin, step = found

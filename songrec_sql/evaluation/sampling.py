@@ -1,39 +1,36 @@
-"""How much of the data a search has time for: a share of the songs, then some of the users."""
+"""What a search is run on: a share of the songs, then some of the users.
+
+Only counts of the data decide, never a clock or the memory limit, so every machine takes the same.
+"""
 
 from __future__ import annotations
 
 import logging
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from songrec_sql.db.engine import Engine
-from songrec_sql.evaluation.judge import BYTES_PER_PAIR, Judge
+from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
 
-# Past this budget, more time is shared between more data and more trials.
-SHORT_BUDGET = 40
-# For each second of budget: the terms of one trial, and the steps of the one count of pairs.
-TERMS_PER_SECOND, CO_LISTENS_PER_SECOND = 3_000_000, 1_500_000
-# Up to here all songs are kept. Most pairs of songs in larger data are counted twice or more.
-MOST_CO_LISTENS_UNSAMPLED, CO_LISTENS_PER_PAIR = 200_000_000, 2
+# The work of one trial: the steps to count its pairs of songs, and the terms of its users' sums.
+MOST_CO_LISTENS, MOST_TERMS = 200_000_000, 1_000_000_000
 FEWEST_USERS, FEWEST_SONGS = 100, 5_000
 
 
-@dataclass(frozen=True)
-class Effort:
-    """A search's budget in seconds, and the share of the songs if the caller chose one."""
+class Sample(NamedTuple):
+    """`song_share` is the caller's, if they chose one."""
 
-    budget: float
     song_share: float | None = None
 
-    def sample_songs(self, engine: Engine, listens: str, seed: int) -> str:
+    def of_songs(self, engine: Engine, listens: str, seed: int) -> str:
         """The name of the listens to tune on.
 
         A song that is kept keeps all its listeners, so its similarities are the true ones.
         """
         [(songs, co_listens)] = engine.run("evaluation/song_draws", listens=listens, seed=seed)
-        share = self.song_share or self.share_of_songs(songs, co_listens, engine.memory_bytes())
+        share = self.song_share or share_of_songs(songs, co_listens)
         if share == 1 or not songs:
             return listens
         log.info(
@@ -45,21 +42,14 @@ class Effort:
         engine.run("evaluation/song_sample", listens=listens, share=float(share))
         return "sampled_listens"
 
-    def share_of_songs(self, songs: int, co_listens: int, memory_bytes: int) -> float:
-        if co_listens <= MOST_CO_LISTENS_UNSAMPLED:
-            return 1
-        room = CO_LISTENS_PER_PAIR * memory_bytes / BYTES_PER_PAIR
-        allowed = min(CO_LISTENS_PER_SECOND * self._seconds(), room)
-        share = min(1, max(math.sqrt(allowed / co_listens), FEWEST_SONGS / songs))
-        return float(f"{share:.2g}")
 
-    def drop_users(self, judge: Judge) -> None:
-        """Until a trial is quick, and their pair counts can be kept between trials."""
-        while judge.users > FEWEST_USERS:
-            pairs, terms = judge.work()
-            if pairs <= judge.room_for_pairs() and terms <= TERMS_PER_SECOND * self._seconds():
-                return
-            judge.users = max(FEWEST_USERS, math.floor(judge.users * 0.9))
+def share_of_songs(songs: int, co_listens: int) -> float:
+    if co_listens <= MOST_CO_LISTENS:
+        return 1
+    share = min(1, max(math.sqrt(MOST_CO_LISTENS / co_listens), FEWEST_SONGS / songs))
+    return float(f"{share:.2g}")
 
-    def _seconds(self) -> float:
-        return min(self.budget, math.sqrt(self.budget * SHORT_BUDGET))
+
+def drop_users(store: Store) -> None:
+    """Keeps the first askers, as many as make a quick trial."""
+    store.run("evaluation/user_sample", most_terms=MOST_TERMS, fewest=FEWEST_USERS)

@@ -11,7 +11,7 @@ from songrec_sql.db.engine import Engine
 from songrec_sql.db.templates import render
 from songrec_sql.errors import InputError, OptionError
 from songrec_sql.evaluation.judge import Judge
-from songrec_sql.evaluation.sampling import Effort
+from songrec_sql.evaluation.sampling import Sample, drop_users
 from songrec_sql.options.data import ReadOptions
 from songrec_sql.options.evaluating import SplitOptions
 from songrec_sql.options.kinds import as_flags
@@ -24,6 +24,8 @@ from songrec_sql.store.store import Store
 log = logging.getLogger("songrec_sql")
 
 MOST_VALIDATION_USERS = 20_000
+PYTHON_BYTES = 250_000_000
+SEARCH_BYTES, SEARCH_BYTES_PER_LISTEN = 1_850_000_000, 100
 
 
 @contextmanager
@@ -32,17 +34,34 @@ def judging(
     test: inputs.Source | None,
     split: SplitOptions,
     reading: ReadOptions,
-    tuning: Effort | None,
+    tuning: Sample | None,
 ) -> Iterator[Judge]:
     """A judge on the test listens or, for tuning, on validation listens among the rest."""
     if test is not None and (split["protocol"] or split["hidden_share"]):
         raise OptionError("A test file says what is hidden: drop --protocol and --hidden-share.")
     with ExitStack() as stack:
         with handle.reading() as source, source.engine.step("Reading listens"):
+            limit = source.engine.memory_bytes()
             engine = stack.enter_context(closing(Engine(source.engine.resources)))
-            source.run("evaluation/export", folder=engine.scratch())
+            stack.enter_context(source.engine.lending())
+            [(held,)] = source.run("evaluation/export", folder=engine.scratch())
+        room = max(limit - held, limit // 2)
         with engine.translating_errors():
-            yield _prepare(engine, test, split, reading, tuning)
+            # The kernel's jobs allow for Python's own memory, but a load does not.
+            engine.run("evaluation/memory", bytes=max(room - PYTHON_BYTES, room * 2 // 3))
+            judge = _prepare(engine, test, split, reading, tuning)
+            engine.run(
+                "evaluation/memory", bytes=_for_search(judge.store, room) if tuning else room
+            )
+            yield judge
+
+
+def _for_search(store: Store, room: int) -> int:
+    """How EASE is solved depends on the memory, so a search takes the same on every machine."""
+    wanted = max(SEARCH_BYTES, SEARCH_BYTES_PER_LISTEN * store.state.sizes.listens)
+    if room < wanted:
+        log.info("With a higher --memory-limit, EASE may be learned more exactly.")
+    return min(room, wanted)
 
 
 def _prepare(
@@ -50,7 +69,7 @@ def _prepare(
     test: inputs.Source | None,
     split: SplitOptions,
     reading: ReadOptions,
-    tuning: Effort | None,
+    tuning: Sample | None,
 ) -> Judge:
     protocol = PROTOCOLS[split["protocol"] or "holdout"].changed_by(split)
     stage, listens, seed, subset = "test", "all_listens", split["seed"], as_flags(protocol.subset)
@@ -59,7 +78,7 @@ def _prepare(
         if subset:
             engine.run("load/subset", listens=listens, subset=protocol.subset)
             listens = "subset_listens"
-        kept = tuning.sample_songs(engine, listens, seed) if tuning else listens
+        kept = tuning.of_songs(engine, listens, seed) if tuning else listens
         context = {"listens": listens, "kept": kept, "protocol": protocol, "seed": seed}
         if test is None:
             engine.run("evaluation/split", stage=stage, **context)
@@ -74,7 +93,7 @@ def _prepare(
             if not protocol.withholds_users:  # Otherwise, users were set aside for this.
                 context.update(listens="test_training", kept="test_training")
             engine.run("evaluation/split", stage=stage, **context)
-    store = Store.create(engine, lasting=True)
+    store = Store.create(engine, lasting=False)
     inputs.stage_titles(engine.connection, None)
     inputs.stage_mismatches(engine.connection, None)
     users = 0
@@ -90,7 +109,9 @@ def _prepare(
         if test is not None:
             advice += " Check that the test file has the data's user ids, but other listens."
         raise InputError(f"No user has both a song to learn from and one to hide{left}.{advice}")
-    return Judge(store, protocol, users)
+    if tuning and not split["max_users"]:
+        drop_users(store)
+    return Judge(store, protocol)
 
 
 def _warn_about_file(repeated: int, strangers: int) -> None:

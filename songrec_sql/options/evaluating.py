@@ -33,8 +33,10 @@ class SplitOptions(TypedDict, total=False):
 
 
 class SearchOptions(TypedDict, total=False):
+    trials: Annotated[int, Count("Try at most this many models.", default=40)]
     time_budget: Annotated[
-        float, Number("For the search.", 0, above_low=True, default=60, metavar="SECONDS")
+        float | None,
+        Number("End the search sooner, after this long.", 0, above_low=True, metavar="SECONDS"),
     ]
     metric: Annotated[str, Choice("What to make highest.", ACCURACY_METRICS, default="ndcg")]
     measures: Annotated[

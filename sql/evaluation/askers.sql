@@ -26,10 +26,4 @@ WHERE {{ condition }}
 ORDER BY asker;
 
 {% endfor %}
--- One row per song: at most this many songs share a listener with it.
-CREATE TEMP TABLE song_partners AS
-SELECT song_key, least(sum(songs_heard), {{ state.sizes.songs }}) AS partners
-FROM (SELECT unnest(song_keys) AS song_key, len(song_keys) AS songs_heard FROM {{ store }}.histories)
-GROUP BY song_key;
-
 SELECT count(*) FROM test_askers;

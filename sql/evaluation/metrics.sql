@@ -1,5 +1,5 @@
 {% set per_user = ("precision", "recall", "ndcg", "map", "hit_rate", "novelty") %}
--- One row: how well the lists of the first askers find their hidden songs. Each metric but coverage
+-- One row: how well the lists of the askers find their hidden songs. Each metric but coverage
 -- is a mean over users, and its margin is half the width of a 95% confidence interval.
 WITH hits AS (
     SELECT asker, rank, row_number() OVER (PARTITION BY asker ORDER BY rank) AS hits_so_far
@@ -42,7 +42,6 @@ user_metrics AS (
     JOIN ideal_gains ON findable = least(hidden, {{ n }})
     LEFT JOIN user_hits USING (asker)
     LEFT JOIN user_novelty USING (asker)
-    WHERE asker < {{ users }}
 )
 
 -- Rounded, because sums differ in their last bits from run to run.

@@ -6,10 +6,11 @@ import pandas as pd
 import pytest
 
 from songrec_sql import Recommender
-from songrec_sql.evaluation import judge as judging
-from songrec_sql.evaluation.sampling import Effort
+from songrec_sql.evaluation import sampling
+from songrec_sql.evaluation.sampling import Sample
 from songrec_sql.options.model import Model
 from songrec_sql.options.protocols import PROTOCOLS
+from tests.sizes import small_blocks
 
 AT = 12
 MODELS = [
@@ -46,7 +47,6 @@ def pairs(rows):
 @pytest.fixture(scope="module")
 def judge(recommender):
     with recommender._judging(None, {"at": AT}) as prepared:
-        prepared.expect([0.4, 0.7])
         yield prepared
 
 
@@ -61,7 +61,7 @@ def served(trained, **options):
 
 
 @pytest.mark.parametrize("model", MODELS, ids=str)
-def test_lists_from_reused_counts_equal_recommend(judge, trained, model):
+def test_lists_equal_recommend(judge, trained, model):
     judge.judge(model)
     assert lists_of(judge) == served(trained, **model.options())
 
@@ -75,16 +75,19 @@ def test_lists_from_few_neighbours_or_weights_equal_recommend(judge, trained, op
 
 
 @pytest.mark.parametrize("side", [20, 1000], ids=["in blocks", "exact"])
-def test_weights_learned_for_a_few_users_give_them_the_same_lists(judge, side, monkeypatch):
+def test_weights_learned_for_a_few_users_give_them_the_same_lists(recommender, side, monkeypatch):
     monkeypatch.setattr("songrec_sql.models.ease.solvers.LARGEST_SIDE", side)
-    model = Model("ease", regularization=side)
-    judge.judge(model)
-    everyone = lists_of(judge)
-    monkeypatch.setattr(judge, "users", 2)
-    judge.judge(model)
-    users = {user for user, _ in lists_of(judge)}
+    monkeypatch.setattr(sampling, "FEWEST_USERS", 2)
+    monkeypatch.setattr(sampling, "MOST_TERMS", 0)
+    with recommender._judging(None, {"at": AT}) as judge:
+        judge.judge(Model("ease", regularization=side), k=100)
+        everyone = lists_of(judge)
+        sampling.drop_users(judge.store)
+        judge.judge(Model("ease", regularization=side), k=101)  # Both keep every weight.
+        few = lists_of(judge)
+    users = {user for user, _ in few}
     assert len(users) == 2
-    assert lists_of(judge) == [row for row in everyone if row[0] in users]
+    assert few == [row for row in everyone if row[0] in users]
 
 
 def test_popularity_equals_popular(judge, trained):
@@ -94,10 +97,9 @@ def test_popularity_equals_popular(judge, trained):
 
 
 @pytest.mark.parametrize("model", [Model(), Model("cosine")], ids=str)
-def test_little_memory_changes_no_list(judge, trained, model, monkeypatch):
-    monkeypatch.setattr(judge, "room_for_pairs", lambda: judge.work()[0] - 1)
-    monkeypatch.setattr(judging, "MOST_SUMS_PER_BLOCK", 300)
-    judge.judge(model)
+def test_small_blocks_change_no_list(judge, trained, model):
+    with small_blocks():
+        judge.judge(model)
     assert lists_of(judge) == served(trained, **model.options())
 
 
@@ -112,10 +114,32 @@ def test_hidden_listens_reach_no_count_index_or_weight(listens):
             outcome = []
             for model, indexed in ((Model(), False), (Model(), True), (Model("ease"), False)):
                 judge.judge(model, indexed=indexed)
-                similarities = frame(judge, "FROM pair_similarities ORDER BY ALL")
-                outcome += [similarities.to_numpy().tolist(), lists_of(judge)]
+                outcome.append(frame(judge, "FROM test_lists ORDER BY ALL").round(9).to_dict())
             outcomes.append(outcome)
     assert outcomes[0] == outcomes[1]
+
+
+def test_the_two_stores_share_the_memory_limit(listens):
+    with Recommender.from_frame(listens, memory_limit="2GB", threads=2) as opened:
+        setting = "SELECT current_setting('memory_limit')"
+        before = opened.sql(setting)
+        with opened._judging(None, {}) as judge:
+            room = judge.store.engine.memory_bytes()
+            judge.popularity()
+            assert 1.5e9 < room == judge.store.engine.memory_bytes() < 1.9e9
+            assert not opened.sql(setting).equals(before)
+        assert opened.sql(setting).equals(before)
+
+
+def test_a_search_has_the_same_memory_under_any_high_limit(listens):
+    def room(limit):
+        with (
+            Recommender.from_frame(listens, memory_limit=limit) as opened,
+            opened._judging(None, {}, tuning=Sample()) as judge,
+        ):
+            return judge.store.engine.memory_bytes()
+
+    assert room("2GB") == room("50GB")
 
 
 def test_holdout_hides_a_fifth_of_each_history(judge, listens):
@@ -133,7 +157,7 @@ def test_a_sample_of_users_has_the_same_listens_hidden(judge, recommender):
 
 def test_tuning_never_sees_the_test_listens(judge, recommender, listens):
     test = pairs(frame(judge, "FROM test_rows WHERE is_hidden"))
-    with recommender._judging(None, {}, tuning=Effort(60)) as tuning:
+    with recommender._judging(None, {}, tuning=Sample()) as tuning:
         validation = pairs(frame(tuning, "FROM validation_rows WHERE is_hidden"))
         training = pairs(frame(tuning, "FROM plays"))
     assert validation
@@ -147,7 +171,7 @@ def test_a_sample_of_songs_keeps_all_their_listens_but_the_tests(
     given = listens.groupby("user_id").head(1) if from_file else None
     with recommender._judging(given, {}) as whole:
         test = pairs(frame(whole, "FROM test_rows WHERE is_hidden"))
-    with recommender._judging(given, {}, tuning=Effort(60, song_share=0.3)) as tuning:
+    with recommender._judging(given, {}, tuning=Sample(song_share=0.3)) as tuning:
         validation = pairs(frame(tuning, "FROM validation_rows WHERE is_hidden"))
         seen = validation | pairs(frame(tuning, "FROM plays"))
     songs = {song for _, song in seen}
@@ -177,7 +201,7 @@ def kept_by_liang(listens):
 
 def liang_users(recommender, stage, song_share=None, **options):
     """The users scored at this stage, and those learned from."""
-    tuning = Effort(60, song_share) if stage == "validation" else None
+    tuning = Sample(song_share) if stage == "validation" else None
     with recommender._judging(None, LIANG | options, tuning=tuning) as judge:
         return [set(frame(judge, f"FROM {rows}")["user_id"]) for rows in ("test_askers", "plays")]
 

@@ -1,6 +1,6 @@
 import json
 import math
-from itertools import islice
+from itertools import count, islice
 from types import SimpleNamespace
 
 import pandas as pd
@@ -9,13 +9,13 @@ from click.testing import CliRunner
 
 from songrec_sql import InputError, OptionError, Recommender
 from songrec_sql.cli import main
-from songrec_sql.evaluation import sampling
+from songrec_sql.evaluation import sampling, search
 from songrec_sql.evaluation.proposals import Proposals
-from songrec_sql.evaluation.sampling import Effort
+from songrec_sql.evaluation.sampling import share_of_songs
 from songrec_sql.options.measures import MEASURES
 from songrec_sql.options.model import Model
 
-TYPICAL_SIMILARITY = 0.004
+TYPICAL_SUM = 0.004
 
 
 def propose(monkeypatch, *models):
@@ -25,9 +25,9 @@ def propose(monkeypatch, *models):
 def climb(proposals, score, trials):
     for model in islice(proposals, trials):
         assert model not in proposals.scores
-        proposals.scores[model], proposals.typical_similarities[model] = (
+        proposals.scores[model], proposals.typical_sums[model] = (
             score(model),
-            TYPICAL_SIMILARITY,
+            TYPICAL_SUM,
         )
     return proposals.best_first()[0]
 
@@ -53,7 +53,7 @@ def test_the_boost_starts_at_the_scale_of_the_best_model_and_climbs():
     assert climb(proposals, score, 10) == Model("cosine", shrink=10, artist_boost=0.05)
     *before, first = [model.artist_boost for model in proposals.scores][:4]
     assert not any(before)
-    assert 0.1 < first / TYPICAL_SIMILARITY < 10
+    assert 0.1 < first / TYPICAL_SUM < 10
 
 
 @pytest.mark.parametrize("has_play_counts", [False, True])
@@ -78,15 +78,15 @@ def test_artists_are_used_where_they_tell_what_listens_do_not():
     )
     artists = listens[["song_id"]].assign(artist=listens["song_id"].str[0])
     with Recommender.from_frame(listens, metadata=artists) as music:
-        board = music.tune(measures="cosine", time_budget=600)
-        plain = music.tune(measures="cosine", time_budget=600, listens_only=True)
+        board = music.tune(measures="cosine", trials=12)
+        plain = music.tune(measures="cosine", trials=12, listens_only=True)
     assert board["artist_boost"][0] > 0
     assert board["ndcg"][0] > plain["ndcg"][0]
     assert not plain["artist_boost"].any()
 
 
 def test_the_leaderboard_has_the_chosen_measure_the_default_and_popularity(recommender):
-    board = recommender.tune(measures="ease", metric="recall", time_budget=600, listens_only=True)
+    board = recommender.tune(measures="ease", metric="recall", trials=8, listens_only=True)
     assert board["recall"].is_monotonic_decreasing
     assert list(board["rank"]) == list(range(1, len(board) + 1))
     assert set(board.query("measure != 'ease'")["model"]) == {"jaccard", "popularity"}
@@ -95,34 +95,54 @@ def test_the_leaderboard_has_the_chosen_measure_the_default_and_popularity(recom
 
 def test_a_spent_budget_stops_the_search(recommender, caplog):
     assert list(recommender.tune(time_budget=1e-9)["model"]) == ["jaccard", "popularity"]
-    assert "There was no time for asymmetric, cosine" in caplog.text
-    assert "an artist boost. Raise" in caplog.text
+    assert "The search ended before asymmetric, cosine" in caplog.text
+    assert "an artist boost. Raise --time-budget" in caplog.text
 
 
-def test_users_are_sampled_to_fit_the_budget(recommender, monkeypatch):
+def test_trials_end_the_search_and_leave_some_for_the_artists(recommender, caplog):
+    board = recommender.tune(trials=5)
+    assert len(board) == 5 + 1
+    assert board["artist_boost"].any()
+    assert "Raise --trials" in caplog.text
+
+
+def test_the_trials_do_not_depend_on_the_machine(listens, artists, monkeypatch):
+    monkeypatch.setattr(sampling, "FEWEST_USERS", 5)
+    monkeypatch.setattr(sampling, "MOST_TERMS", 10_000)
+    with Recommender.from_frame(listens, metadata=artists, threads=3) as music:
+        first = music.tune(trials=14)
+    hours = count(step=3600)
+    monkeypatch.setattr(search, "time", SimpleNamespace(monotonic=lambda: next(hours)))
+    reordered = listens.sample(frac=1, random_state=1)
+    with Recommender.from_frame(
+        reordered, metadata=artists, threads=1, memory_limit="1GB"
+    ) as music:
+        pd.testing.assert_frame_equal(first, music.tune(trials=14))
+    assert 5 < first["users"][0] < 60
+    assert "ease" in set(first["measure"])
+
+
+def test_users_are_sampled_unless_their_number_is_given(recommender, monkeypatch):
     monkeypatch.setattr(sampling, "FEWEST_USERS", 20)
-    assert list(recommender.tune(time_budget=1e-9)["users"]) == [20, 20]
+    monkeypatch.setattr(sampling, "MOST_TERMS", 1)
+    assert list(recommender.tune(trials=1)["users"]) == [20, 20]
+    assert list(recommender.tune(trials=1, max_users=30)["users"]) == [30, 30]
 
 
-def test_a_larger_budget_leaves_room_for_more_trials_as_well_as_more_users():
-    def users_for(budget):
-        judge = SimpleNamespace(users=20_000, room_for_pairs=lambda: 1)
-        judge.work = lambda: (1, judge.users * 200_000)
-        Effort(budget).drop_users(judge)
-        return judge.users
+def test_a_slow_solve_is_tried_once_unless_only_ease_is_searched(recommender, monkeypatch):
+    def solves(*measures):
+        board = recommender.tune(measures=measures, trials=7, listens_only=True)
+        ease = board.query("measure == 'ease'")
+        return len(ease[list(MEASURES["ease"])].drop_duplicates())
 
-    assert 2 < users_for(900) / users_for(100) < 4
+    monkeypatch.setattr(search, "SOLVING_STEPS_PER_TRIAL", 1)
+    assert solves("ease", "cosine") == 1 < solves("ease")
 
 
-def test_the_share_of_songs_fits_time_and_memory_but_leaves_a_catalogue():
-    def share(budget=60, songs=400_000, co_listens=1e10, memory=1e11):
-        return Effort(budget).share_of_songs(songs, co_listens, memory)
-
-    assert share(budget=0.1, co_listens=1e6, memory=1e8) == 1
-    assert 0 < share(memory=1e8) < share() < share(budget=6000) <= 1
-    assert share(co_listens=1e11) < share()
-    assert share(budget=1e-9) * 400_000 > 1000
-    assert share(songs=900) == 1
+def test_the_share_of_songs_shrinks_with_the_work_but_leaves_a_catalogue():
+    assert share_of_songs(400_000, 10**6) == share_of_songs(900, 10**10) == 1
+    assert share_of_songs(400_000, 2 * 10**10) == 0.1
+    assert share_of_songs(500_000, 10**20) == 0.01
 
 
 def test_large_data_is_tuned_on_a_sample_that_can_be_asked_for_again(db, monkeypatch):
@@ -131,8 +151,7 @@ def test_large_data_is_tuned_on_a_sample_that_can_be_asked_for_again(db, monkeyp
 
     propose(monkeypatch, Model(), Model("ease"))
     whole = tune()
-    monkeypatch.setattr(sampling, "MOST_CO_LISTENS_UNSAMPLED", 0)
-    monkeypatch.setattr(sampling, "CO_LISTENS_PER_SECOND", 1)
+    monkeypatch.setattr(sampling, "MOST_CO_LISTENS", 0)
     monkeypatch.setattr(sampling, "FEWEST_SONGS", 27)
     sampled = tune()
     assert "--song-share 0.5." in sampled.stderr
@@ -196,6 +215,8 @@ def test_plot(recommender, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "options",
     [
+        {"trials": 0},
+        {"trials": 1.5},
         {"time_budget": 0},
         {"time_budget": float("nan")},
         {"song_share": 0},
