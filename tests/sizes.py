@@ -14,8 +14,11 @@ SMALL = {
     "store.state.MOST_LISTENS_TO_SHARE": 0,
     "store.state.CO_LISTENS_PER_SONG_TO_PACK": 0.5,
     "store.store.LONGEST_DEEP_HISTORY": 20,
-    "query.batch.MOST_TERMS_PER_BLOCK": 12_000,
-    "query.batch.FEWEST_USERS_TO_SHARE": 0,
+    "models.lists.BYTES_PER_ENTRY": 2**30 // 900,
+    "models.sources.BYTES_PER_LISTED": 2**30 // 200,
+    "models.sources.BYTES_PER_COUNTED": 2**30 // 1500,
+    "models.sources.MOST_CELLS_PER_STEP": 300,
+    "query.batch.BYTES_PER_LISTENER": 2**30 // 4000,
 }
 # Rows so wide that only this many fit in the memory limit.
 ROWS_IN_MEMORY = {"BYTES_TO_MERGE": 60, "BYTES_TO_SORT": 200}

@@ -12,7 +12,7 @@ from songrec_sql.db.templates import identifier, literal
 log = logging.getLogger("songrec_sql")
 
 LOST = "A variable or temporary table did not outlast a write to the store. %s"
-OUR_TABLES = ("staged_history", "staged_plays", "song_work", "songrec_part")
+OUR_TABLES = ("staged_history", "staged_plays")
 
 
 class Belongings:

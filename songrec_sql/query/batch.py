@@ -4,17 +4,25 @@ from __future__ import annotations
 
 import logging
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+import duckdb
+import numpy as np
+import pandas as pd
+
 from songrec_sql.db import progress
 from songrec_sql.db.engine import JOINS_AS_WRITTEN
 from songrec_sql.errors import UnknownUserError, some
+from songrec_sql.models import matrices
 from songrec_sql.models.blocks import Block, runner
+from songrec_sql.models.lists import Scorer, entries_per_group
+from songrec_sql.models.matrices import Array
+from songrec_sql.models.sources import Counted, Listed
 from songrec_sql.options.model import Model
 from songrec_sql.query.learning_on_demand import learn_if_needed
 from songrec_sql.query.macro_call import MacroCall
@@ -24,22 +32,8 @@ from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
 
-MOST_TERMS_PER_BLOCK = 8_000_000
-BYTES_PER_TERM = 200
-MANY_BLOCKS = 500
-# On large data, fewer users to a block gain less by sharing counts than `recommend` gains alone.
-FEWEST_USERS_TO_SHARE = 30
-
-
-@dataclass(frozen=True)
-class _EachUser:
-    """A query for each user, made only when it is run: the arguments may be long."""
-
-    user_ids: Sequence[str]
-    arguments: Mapping[str, Any]
-
-    def __iter__(self) -> Iterator[str]:
-        return (MacroCall("recommend", [user], self.arguments).sql() for user in self.user_ids)
+# Counting reasons holds the listeners of every listed song.
+BYTES_PER_LISTENER = 600
 
 
 @contextmanager
@@ -67,50 +61,73 @@ def recommending(
             learn_if_needed(store, nobody)
             store.engine.rows(nobody.sql())  # Refuses bad options before the long work.
             announce_source(store.state, arguments)
-            blocks = _plan(store, folder, users, arguments)
+            [(label,)] = store.run("bulk/label", arguments=arguments)
+            blocks = _plan(store, folder, users, arguments["n"])
             with progress.count("Recommending", sum(block.work for block in blocks)) as advance:
-                run(_job, blocks, advance)
+                run(partial(_job, arguments, label), blocks, advance)
         parts = [block.part for block in blocks]
         yield store.render("bulk/read_parts", parts=parts) if parts else nobody.sql()
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _job(store: Store, tasks: Sequence[Any]) -> Iterator[Any]:
-    for queries, tuning in tasks:
-        with store.engine.tuned(tuning):
-            yield lambda path, queries=queries: store.run(
-                "bulk/write_part", queries=list(queries), path=path
-            )
+def _plan(store: Store, folder: Path, users: Sequence[str] | None, n: int) -> list[Block]:
+    """Each block's task is its users' keys, in order of id."""
+    with store.engine.lending():
+        keys, heard = matrices.columns(store, "bulk/users", user_ids=users)
+    entries = 2 * heard + min(n, store.state.sizes.songs)  # A heard song is hidden too.
+    places = [
+        slice(run.start, run.stop) for run in matrices.runs(entries, entries_per_group(store))
+    ]
+    return [Block(keys[at], folder / f"{at.start}.parquet", entries[at].sum()) for at in places]
 
 
-def _plan(
-    store: Store, folder: Path, users: Sequence[str] | None, arguments: Mapping[str, Any]
-) -> list[Block]:
-    state = store.state
-    model = state.model_for(arguments)
-    listed = state.weights if model.measure == "ease" else arguments.get("indexed") and state.index
-    is_plain = model == Model()
-    counts_much = state.is_large and not (listed or (is_plain and state.has_deep_lists))
-    ranges = store.run(
-        "bulk/user_blocks",
-        user_ids=users,
-        n=arguments["n"],
-        names_users=counts_much or users is not None,
-        is_plain=is_plain,
-        is_boosted=bool(model.artist_boost),
-        listed_terms=listed and listed.k,
-        terms_per_block=min(MOST_TERMS_PER_BLOCK, store.engine.memory_bytes() // BYTES_PER_TERM),
-    )
-    if len(ranges) > MANY_BLOCKS and is_plain and not (listed or state.has_deep_lists):
-        log.info("Exact batches are several times faster after songrec index.")
-    blocks = []
-    for number, (first, last, user_ids, work) in enumerate(ranges):
-        part = folder / f"{number}.parquet"
-        if counts_much and len(user_ids) < FEWEST_USERS_TO_SHARE:
-            blocks.append(Block((_EachUser(user_ids, arguments), {}), part, work))
-        else:
-            chosen = {"first_user": first, "last_user": last, "user_ids": user_ids}
-            query = MacroCall("recommend_all", [], {**arguments, **chosen}).sql()
-            blocks.append(Block(([query], JOINS_AS_WRITTEN), part, work))
-    return blocks
+def _source(store: Store, model: Model, indexed: bool) -> Counted | Listed:
+    schema, index = store.state.schema, store.state.index
+    if model.measure == "ease":
+        return Listed(store, f"{schema}.weights", otherwise=Counted(store))
+    return Listed(store, f"{schema}.neighbours", index.k) if indexed and index else Counted(store)
+
+
+def _job(
+    arguments: Mapping[str, Any], label: str | None, store: Store, tasks: Sequence[Array]
+) -> Iterator[Callable[[Path], None]]:
+    model, connection = store.state.model_for(arguments), store.engine.connection
+    indexed, why = bool(arguments.get("indexed")), bool(arguments.get("why"))
+    source = _source(store, model, indexed)
+    scorer = Scorer(store, model, source, arguments, arguments["n"])
+
+    def write(keys: Array, path: Path) -> None:
+        askers = pd.DataFrame({"asker": np.arange(len(keys), dtype="i4"), "user_key": keys})
+        try:
+            connection.register("songrec_askers", askers)
+            store.run("bulk/block_plays", keys=keys)
+            lists = pd.concat(scorer.lists("songrec_plays"))
+            connection.register("songrec_lists", lists)
+            if why:
+                for group in _groups_to_explain(store, source, lists, len(keys)):
+                    with store.engine.tuned(JOINS_AS_WRITTEN):
+                        store.run(
+                            "bulk/reasons",
+                            first=group[0], last=group[-1], model=model, indexed=indexed,
+                        )  # fmt: skip
+            store.run(
+                "bulk/write_part",
+                keys=keys, path=path, why=why, label=label, is_plain=model == Model(),
+            )  # fmt: skip
+        finally:
+            with suppress(duckdb.Error):  # It would hide the error that ended the block.
+                store.run("bulk/end_block")
+                connection.unregister("songrec_askers").unregister("songrec_lists")
+
+    return (partial(write, keys) for keys in tasks)
+
+
+def _groups_to_explain(
+    store: Store, source: Counted | Listed, lists: pd.DataFrame, askers: int
+) -> list[range]:
+    if isinstance(source, Listed):
+        return [range(askers)]
+    [listeners] = matrices.columns(store, "bulk/song_numbers", number="listeners", otherwise=0)
+    work = np.bincount(lists["asker"], listeners[lists["song_key"]], askers)
+    return matrices.runs(work, store.engine.memory_bytes() // BYTES_PER_LISTENER)

@@ -1,12 +1,27 @@
-{% set first, others = queries[0], queries[1:] %}
-{% if others %}
--- One after another, so that each has all the memory.
-CREATE OR REPLACE TEMP TABLE songrec_part AS {{ first }};
-{% for query in others %}
-INSERT INTO songrec_part {{ query }};
-{% endfor %}
-{% endif %}
+{% from "method/5_rank.sql" import rounded %}
+{% from "method/reasons.sql" import WHY with context %}
+-- Writes the kernel's lists, the relation songrec_lists, with the columns of `recommend`.
 COPY (
-{{ "FROM songrec_part" if others else first }}
+    SELECT
+        user_id, rank, song_id, title, artist,
+        {{ rounded("total", is_plain) }} / total_weight AS score,
+{% if why %}
+        {{ WHY | indent(8) }} AS why,
+{% endif %}
+{% if label is not none %}
+        {{ label | literal }} AS model,
+{% endif %}
+{% if why %}
+        coalesce(reasons, []) AS reasons,
+{% endif %}
+    FROM {{ store }}.catalogue
+    JOIN songrec_lists USING (song_key)
+    JOIN (
+        SELECT asker, user_id FROM {{ store }}.users JOIN songrec_askers USING (user_key)
+        WHERE user_key BETWEEN {{ keys.min() }} AND {{ keys.max() }}
+    ) USING (asker)
+{% if why %}
+    LEFT JOIN songrec_reasons USING (asker, song_key)
+{% endif %}
+    ORDER BY asker, rank
 ) TO {{ path | literal }} (FORMAT parquet);
-{{ "DROP TABLE songrec_part;" if others }}

@@ -10,7 +10,7 @@ from distributed import Client, LocalCluster
 
 from songrec_sql import OptionError, Recommender
 from tests.interfaces import assert_rows, songrec_rows, tuples
-from tests.worlds import INDEX_DEPTH, USERS, WORLD
+from tests.worlds import INDEX_DEPTH, WORLD
 
 pytestmark = [pytest.mark.usefixtures("small_blocks"), pytest.mark.xdist_group("cluster")]
 
@@ -62,13 +62,6 @@ def test_an_index_and_a_batch_survive_the_loss_of_a_worker(cluster, store_in, co
         rows = songrec_rows("recommend", "--all", "--scheduler", address, "--db", store)
     assert_rows(rows, WORLD.reference.recommend_all())
     assert not list(store.parent.rglob("*.parquet"))
-
-
-def test_workers_can_score_users_one_at_a_time(cluster, store_in, copy_of, monkeypatch):
-    monkeypatch.setattr("songrec_sql.query.batch.FEWEST_USERS_TO_SHARE", 1000)
-    with Recommender.open(copy_of(store_in("loaded"))) as recommender:
-        rows = recommender.recommend_all(users=USERS, scheduler=cluster.scheduler.address)
-    assert_rows(rows, WORLD.reference.recommend_all(users=USERS))
 
 
 def test_a_cluster_needs_a_store(cluster, world_in):

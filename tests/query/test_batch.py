@@ -4,9 +4,9 @@ import json
 import signal
 
 import duckdb
+import pandas as pd
 import pytest
 
-from songrec_sql.query import batch
 from tests import mishaps
 from tests.interfaces import assert_rows, records, songrec
 from tests.worlds import USERS, WORLD
@@ -29,20 +29,23 @@ def test_everyone(world_in, state, options):
     assert_rows(world_in(state).recommend_all(**options), REFERENCE.recommend_all(**options))
 
 
-@pytest.mark.parametrize("options", [{}, {"measure": "cosine", "n": 2, "new_artists": True}])
-@pytest.mark.parametrize("users", [None, USERS, USERS[:1]])
-def test_users_too_few_to_share_a_block_get_the_same_rows(world_in, users, options, monkeypatch):
-    monkeypatch.setattr(batch, "FEWEST_USERS_TO_SHARE", 1000)
-    rows = world_in("loaded").recommend_all(users=users, **options)
-    assert_rows(rows, REFERENCE.recommend_all(users=users, **options))
-
-
-def test_listed_users_get_their_own_rows_and_reasons(world_in):
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"indexed": True, "weighting": "log", "artist_boost": 0.3},
+        {"measure": "rp3beta", "artist_boost": 0.01, "max_per_artist": 2},
+        {"min_year": 3000},
+    ],
+)
+def test_listed_users_get_their_own_rows_and_reasons(world_in, options):
     recommender = world_in("indexed")
-    alone = [
-        row for user in sorted(USERS) for row in records(recommender.recommend(user, why=True))
-    ]
-    assert_rows(recommender.recommend_all(users=USERS, why=True), alone)
+    alone = pd.concat(recommender.recommend(user, why=True, **options) for user in sorted(USERS))
+    together = recommender.recommend_all(users=USERS, why=True, **options)
+    assert list(together.dtypes.items()) == list(alone.dtypes.items())
+    for rows in (alone, together):
+        rows["reasons"] = [[reason["song_id"] for reason in row] for row in rows["reasons"]]
+    assert_rows(together, records(alone))
 
 
 def test_unknown_users_are_reported_and_do_not_end_the_batch(store_in):

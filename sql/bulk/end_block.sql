@@ -1,0 +1,2 @@
+DROP TABLE IF EXISTS temp.songrec_plays;
+DROP TABLE IF EXISTS temp.songrec_reasons;

@@ -1,0 +1,3 @@
+{% from "bulk/asking.sql" import weighed with context %}
+-- One row per asker from `first` to `last` and heard song: its weight.
+{{ weighed(first, last) }}
