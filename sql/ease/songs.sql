@@ -1,16 +1,9 @@
 -- One row per song, most listened first: the order in which tied weights are kept.
--- EASE is solved for listens times `scale`, and the two factors turn its weights back.
-CREATE OR REPLACE TEMP TABLE ease_scales AS
+-- EASE is solved for listens times `scale`, and the weights are multiplied back by two factors:
+-- the heard song's scale, and the candidate's factor.
 SELECT
     song_key,
-    popularity_rank,
-    listeners / avg(listeners) OVER () AS popularity,
-    pow(popularity, -{{ model.alpha | literal }} / 2) AS scale
-FROM {{ store }}.song_counts;
-
-SELECT
-    song_key,
-    scale AS heard_factor,
-    pow(popularity, -{{ model.beta | literal }}) / scale AS candidate_factor
-FROM ease_scales
-ORDER BY popularity_rank;
+    pow(popularity, -{{ model.alpha | literal }} / 2) AS scale,
+    pow(popularity, {{ model.alpha | literal }} / 2 - {{ model.beta | literal }}) AS candidate_factor
+FROM (SELECT *, listeners / avg(listeners) OVER () AS popularity FROM {{ store }}.song_counts)
+ORDER BY popularity_rank

@@ -1,10 +1,9 @@
-import weakref
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from songrec_sql import Recommender
+from songrec_sql.errors import OptionError
 from songrec_sql.models.ease import learning, matrices, solvers
 from songrec_sql.options.model import Model
 
@@ -63,6 +62,7 @@ def use_blocks(monkeypatch, side):
 @pytest.mark.parametrize(("users", "songs"), [(60, 25), (25, 60)])
 def test_keeps_the_largest_weights_of_the_closed_form(users, songs, monkeypatch):
     monkeypatch.setattr(matrices, "MOST_CELLS_AT_ONCE", 400)
+    monkeypatch.setattr(learning, "MOST_WEIGHTS_AT_ONCE", 50)
     listens = random_listens(users, songs)
     expected, shared = reference(listens, 5)
     weights = learned(listens, k=7)
@@ -135,12 +135,12 @@ def test_the_solver_is_chosen_by_memory():
         Recommender.from_frame(listens, "user", "song") as recommender,
         recommender._handle.reading() as store,
     ):
-        store.engine.rows("SET memory_limit = '200MiB'")
+        store.engine.rows("SET memory_limit = '700MiB'")
         assert isinstance(solvers.choose(store), solvers.BySongs)
-        store.engine.rows("SET memory_limit = '100MiB'")
+        store.engine.rows("SET memory_limit = '200MiB'")
         solver = solvers.choose(store)
         assert isinstance(solver, solvers.InBlocks)
-        assert 8 * solver.side**2 <= 50 * 2**20
+        assert 2 * 8 * solver.side**2 <= 40 * 2**20
 
 
 def test_forgetting_gives_the_weights_of_a_fresh_load():
@@ -164,17 +164,30 @@ def test_a_gram_matrix_is_the_same_with_cells_from_an_earlier_one():
             np.testing.assert_allclose(reusing.cells, source.gram(places).cells)
 
 
-def test_the_weights_of_finished_blocks_do_not_pile_up_in_memory(monkeypatch):
-    frames, held, strongest = [], [], learning._strongest
+def test_related_songs_go_by_their_sum_and_then_by_popularity():
+    listens = pd.DataFrame({"user": list("1112233445"), "song": list("abcababade")})
+    with (
+        Recommender.from_frame(listens, "user", "song") as recommender,
+        recommender._handle.reading() as store,
+    ):
+        source, c = matrices.Matrices(store, Model("ease")), np.array([2])
+        assert list(source.related(c, 4, np.zeros(5, bool), exponent=0)) == [2, 0, 1, 3]
+        assert list(source.related(c, 4, np.zeros(5, bool), exponent=0.5)) == [2, 1, 0, 3]
+        assert list(source.related(c, 9, np.arange(5) == 1, exponent=0)) == [2, 0, 3, 4]
 
-    def watched(*arguments):
-        held.append(sum(frame() is not None for frame in frames))
-        songs, kept = strongest(*arguments)
-        frames.append(weakref.ref(kept))
-        return songs, kept
 
+def test_weights_are_stored_in_order_of_song(monkeypatch):
     use_blocks(monkeypatch, 20)
-    monkeypatch.setattr(learning, "_strongest", watched)
-    learned(clustered_listens(), k=5)
-    assert len(frames) >= 15
-    assert max(held) <= 2
+    with (
+        Recommender.from_frame(clustered_listens(), "user", "song") as recommender,
+        recommender._handle.reading() as store,
+    ):
+        learning.solve(store, Model("ease"), 2, heard=[90, 3, 41])
+        stored = store.engine.rows("SELECT song_key, rank FROM ease_weights")
+    assert stored == [(song, rank) for song in (3, 41, 90) for rank in (1, 2)]
+
+
+def test_listens_that_do_not_fit_in_memory_are_refused(monkeypatch):
+    monkeypatch.setattr(solvers, "BYTES_PER_LISTEN", 10**15)
+    with pytest.raises(OptionError, match="Raise --memory-limit to"):
+        learned(random_listens(5, 5), k=2)

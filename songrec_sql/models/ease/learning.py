@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+import tempfile
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from songrec_sql.db import progress
+from songrec_sql.errors import OptionError
 from songrec_sql.models.ease import solvers
-from songrec_sql.models.ease.matrices import Matrices
+from songrec_sql.models.ease.matrices import Array, Matrices
+from songrec_sql.models.matrices import in_threads, runs, starts
 from songrec_sql.options.building import DEFAULT_WEIGHTS
 from songrec_sql.options.model import Model
 from songrec_sql.store.state import Built
@@ -21,7 +23,8 @@ log = logging.getLogger("songrec_sql")
 
 # Smaller weights are the rounding noise between songs that no chain of listeners connects.
 NOISE = 1e-14
-JOBS_PER_THREAD = 4
+WEIGHT = np.dtype([("other_key", "i4"), ("shared_listeners", "i4"), ("similarity", "f4")])
+MOST_WEIGHTS_AT_ONCE = 1_000_000
 
 
 def learn(store: Store, model: Model, k: int | None) -> None:
@@ -29,7 +32,7 @@ def learn(store: Store, model: Model, k: int | None) -> None:
     k = k or DEFAULT_WEIGHTS
     # Not in the transaction, which would keep every block's frames and tables until it ends.
     solve(store, model, k)
-    with store.transaction():
+    with store.engine.lending(), store.transaction():
         with store.engine.step("Storing weights"):
             store.run("ease/finish")
         solver = solvers.choose(store)
@@ -42,53 +45,74 @@ def learn(store: Store, model: Model, k: int | None) -> None:
 
 def solve(store: Store, model: Model, k: int, heard: Sequence[int] | None = None) -> None:
     """Fills the temporary table ease_weights, for all songs or for the keys `heard`."""
+    least = 2 * solvers.BYTES_PER_LISTEN * store.state.sizes.listens
+    if least > store.engine.memory_bytes():
+        raise OptionError(
+            f"EASE holds all the listens in memory. Raise --memory-limit to {least // 10**6 + 1}MB."
+        )
     store.run("ease/start")
+    firsts, lengths = np.zeros((2, store.state.sizes.song_keys), int)
+    # Songs are solved in any order. Reading them back from a file puts them in order with no sort.
+    with store.engine.lending(), tempfile.TemporaryFile(dir=store.engine.scratch()) as file:
+        for songs, counts, weights in _solved(store, model, k, heard):
+            firsts[songs] = file.tell() + starts(counts)[:-1] * WEIGHT.itemsize
+            lengths[songs] = counts
+            file.write(weights.tobytes())
+        songs = np.flatnonzero(lengths)
+        with progress.count("Ordering weights", len(songs)) as advance:
+            for run in runs(lengths[songs], MOST_WEIGHTS_AT_ONCE):
+                keys, found = songs[run.start : run.stop], bytearray()
+                for key in keys:
+                    file.seek(firsts[key])
+                    found += file.read(lengths[key] * WEIGHT.itemsize)
+                frame = _frame(keys, lengths[keys], np.frombuffer(found, WEIGHT))
+                store.engine.connection.append("ease_weights", frame)
+                advance(len(keys))
+
+
+def _solved(
+    store: Store, model: Model, k: int, heard: Sequence[int] | None
+) -> Iterator[tuple[Array, Array, Array]]:
     matrices = Matrices(store, model)
     is_wanted = np.isin(matrices.songs, matrices.songs if heard is None else heard)
-    threads = store.engine.threads()
-    with (
-        ThreadPoolExecutor(threads) as pool,
-        progress.count("Learning weights", int(is_wanted.sum())) as advance,
-    ):
+    with progress.count("Learning weights", int(is_wanted.sum())) as advance:
         for jobs in solvers.choose(store).jobs(matrices, is_wanted):
-            # A few at a time, so that Ctrl-C ends them soon and their rows do not pile up.
-            while jobs:
-                wave = [jobs.pop() for _ in jobs[: JOBS_PER_THREAD * threads]]
-                for songs, kept in pool.map(lambda job: _strongest(matrices, job(), k), wave):
-                    store.engine.connection.append("ease_weights", kept)
-                    advance(songs)
-                wave.clear()  # Its jobs hold an inverse, and two would not fit.
-    store.engine.connection.unregister("ease_songs")
+            for found in in_threads(store, lambda job: _strongest(matrices, job(), k), jobs):
+                yield found
+                advance(len(found[0]))
+            jobs.clear()  # They hold an inverse, and two would not fit.
 
 
-def _strongest(matrices: Matrices, rows: solvers.Rows, k: int) -> tuple[int, pd.DataFrame]:
-    """How many rows there are, and the k weights of largest magnitude in each, highest first.
+def _strongest(matrices: Matrices, rows: solvers.Rows, k: int) -> tuple[Array, Array, Array]:
+    """The rows' song keys, their numbers of weights, and those weights, highest first.
 
-    Ties go to the earlier column.
+    A row keeps the k of largest magnitude. Ties go to the earlier column.
     """
-    heard = rows.candidates[rows.own_columns]
+    heard, (height, width) = rows.candidates[rows.own_columns], rows.weights.shape
     # Single precision drops the last bits, which vary with the machine and would break ties.
-    weights = np.empty(rows.weights.shape, np.float32)
+    weights = np.empty_like(rows.weights, np.float32)
     np.multiply(rows.weights, matrices.candidate_factors[rows.candidates], out=weights)
-    weights[np.arange(len(weights)), rows.own_columns] = 0
-    width = len(rows.candidates)
-    k = min(k, width)
-    # A magnitude's bits sort as it does. With the column packed below them, no two are equal.
-    packed = np.abs(weights).view(np.int32).astype(np.int64)
-    packed <<= 32
-    packed |= np.arange(width)[::-1]
-    packed.partition(width - k)
-    columns = np.sort(width - 1 - (packed[:, width - k :] & 0xFFFFFFFF))
-    order = np.argsort(-np.take_along_axis(weights, columns, 1), kind="stable")
-    columns = np.take_along_axis(columns, order, 1)
-    strongest = np.take_along_axis(weights, columns, 1)
-    kept = np.abs(strongest) > NOISE
-    return len(heard), pd.DataFrame(
-        {
-            "song_key": np.repeat(matrices.songs[heard], kept.sum(1)),
-            "rank": kept.cumsum(1)[kept],
-            "other_key": matrices.songs[rows.candidates[columns[kept]]],
-            "shared_listeners": np.take_along_axis(rows.shared_listeners, columns, 1)[kept],
-            "similarity": (strongest * matrices.heard_factors[heard, None].astype("f4"))[kept],
-        }
-    )
+    weights[np.arange(height), rows.own_columns] = 0
+    magnitudes, cut = np.abs(weights, order="C"), max(0, width - k)
+    floors = np.partition(magnitudes.view("i4"), cut)[:, cut].view("f4")  # Bits sort faster.
+    row, column = np.divmod(np.flatnonzero(magnitudes >= np.maximum(floors, NOISE)[:, None]), width)
+    # A row with over k weights has ties at its floor, and drops the last of them.
+    tied = np.flatnonzero(magnitudes[row, column] == floors[row])
+    from_end = np.searchsorted(row[tied], row[tied], "right") - np.arange(len(tied))
+    counts = np.bincount(row, minlength=height)
+    dropped = tied[from_end <= counts[row[tied]] - k]
+    row, column = np.delete(row, dropped), np.delete(column, dropped)
+    bits = weights[row, column].view("i4").astype("i8")
+    ordinals = np.where(bits < 0, -(bits & 0x7FFFFFFF), bits)  # These sort as the weights do.
+    column = column[np.argsort((row << 32) - ordinals, kind="stable")]
+    kept = np.empty(len(row), WEIGHT)
+    kept["other_key"] = matrices.songs[rows.candidates[column]]
+    kept["shared_listeners"] = rows.shared_listeners[row, column]
+    kept["similarity"] = weights[row, column] * matrices.scales[heard].astype("f4")[row]
+    return matrices.songs[heard], np.minimum(counts, k), kept
+
+
+def _frame(keys: Array, lengths: Array, weights: Array) -> pd.DataFrame:
+    ranks = np.arange(1, len(weights) + 1) - starts(lengths)[:-1].repeat(lengths)
+    named = {name: weights[name].copy() for name in WEIGHT.names or ()}
+    return pd.DataFrame({"song_key": keys.repeat(lengths), "rank": ranks, **named}, copy=False)

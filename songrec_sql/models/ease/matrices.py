@@ -1,22 +1,25 @@
-"""The matrices that EASE is solved from, fetched from the SQL that counts them."""
+"""The listens as a matrix, and what the kernel counts from it for EASE."""
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.linalg import lapack
 
 from songrec_sql.errors import OptionError
+from songrec_sql.models import kernel
+from songrec_sql.models.kernel import Order, Scale, Sparse
+from songrec_sql.models.matrices import columns, histories, in_threads
 from songrec_sql.options.model import Model
 from songrec_sql.store.store import Store
 
 Array = NDArray[Any]
 
-MOST_CELLS_AT_ONCE, BYTES_PER_CELL = 2_000_000, 200
+MOST_CELLS_AT_ONCE, BYTES_PER_CELL = 1_000_000, 400
 
 
 class Gram(NamedTuple):
@@ -26,55 +29,47 @@ class Gram(NamedTuple):
     cells: Array
 
 
-class Listens:
-    """The whole matrix of songs by users."""
-
-    def __init__(self, users: Array, songs: Array, values: Array) -> None:
-        self.by_song = sparse.csr_array((values, (songs, users)))
-        self._listeners = sparse.csr_array((np.ones(len(users), "i4"), (songs, users)))
-        self._histories = self._listeners.T.tocsr()
-
-    def shared(self, places: Array) -> Array:
-        """How many listeners each of these songs shares with each song."""
-        counts: Array = (self._listeners[places] @ self._histories).toarray()
-        return counts
-
-
 class Matrices:
-    """A song's place is its position in `songs`, which holds the keys, most listened first."""
+    """A song's place is its position in `songs`, which holds the keys, most listened first.
+
+    A listen's value is its confidence, times its user's scale and its song's.
+    """
 
     def __init__(self, store: Store, model: Model) -> None:
         self._store, self._model = store, model
-        self.songs, self.heard_factors, self.candidate_factors = self._columns("ease/songs")
-        self._listens: Listens | None = None
-        engine = store.engine
-        room = engine.memory_bytes() // (BYTES_PER_CELL * engine.threads())
+        room = store.engine.memory_bytes() // (BYTES_PER_CELL * store.engine.threads())
         self._cells_at_once = min(MOST_CELLS_AT_ONCE, room)
+        self.songs, self.scales, self.candidate_factors = columns(store, "ease/songs", model=model)
+        [self._user_scales] = columns(store, "ease/users", model=model)
+        self._confidences, codes = self._coded_confidences()
+        self._by_user = histories(store, range(store.state.sizes.song_keys))
+        places, songs = np.zeros(store.state.sizes.song_keys, "u4"), self._by_user.columns
+        places[self.songs] = np.arange(len(self.songs))
+        for part in self._pieces(len(songs)):
+            songs[part] = places[songs[part]]
+        shape = len(self._user_scales), len(self.songs)
+        ends = self._by_user.starts.astype("i4" if len(songs) < 2**31 else "i8")
+        self._codes = sparse.csr_array((codes, songs.view("i4"), ends), shape).T.tocsr()
+        self._by_song = _pattern(self._codes)
 
     def slices(self, places: Array, width: int) -> list[Array]:
         """Cuts rows of this width into as many as a thread can work on at once."""
-        size = max(1, self._cells_at_once // width)
-        return [places[start : start + size] for start in range(0, len(places), size)]
+        return [places[part] for part in self._pieces(len(places), width)]
 
-    def gram(self, places: Array, *, of_users: bool = False, earlier: Gram | None = None) -> Gram:
+    def gram(self, places: Array, earlier: Gram | None = None) -> Gram:
         """For these ascending places. The cells that `earlier` has are not counted again."""
-        side = self._store.state.sizes.users if of_users else len(places)
-        matrix = np.zeros((side, side))
-        known = np.zeros(0, int)
+        cells, known = np.zeros((len(places), len(places))), np.zeros(0, int)
         if earlier:
             _, known, there = np.intersect1d(places, earlier.places, return_indices=True)
-            for part in self.slices(np.arange(len(known)), side):
-                matrix[np.ix_(known[part], known)] = earlier.cells[np.ix_(there[part], there)]
-        # SQL gives rows up to the diagonal, so with the known songs first it can skip theirs.
-        order = np.concatenate([known, np.setdiff1d(np.arange(side), known)])
-        self._name(places if of_users else places[order])
-        self._store.run("ease/gram_lists", model=self._model, of_users=of_users, first=len(known))
-        for rows in self.slices(np.arange(len(known), side), side):
-            row, column, product, shared = self._columns("ease/gram", first=rows[0], last=rows[-1])
-            low, high = np.minimum(order[row], order[column]), np.maximum(order[row], order[column])
-            matrix[high, low] = shared
-            matrix[low, high] = product
-        return Gram(places, matrix)
+            for part in self._pieces(len(known), len(places)):
+                cells[np.ix_(known[part], known)] = earlier.cells[there[part]].take(there, 1)
+        self._count(cells, known, self._codes[places], self.scales[places], self._user_scales)
+        return Gram(places, cells)
+
+    def gram_of_users(self) -> Array:
+        cells = np.zeros((len(self._user_scales), len(self._user_scales)))
+        self._count(cells, np.zeros(0, int), self._codes.T.tocsr(), self._user_scales, self.scales)
+        return cells
 
     def inverse(self, matrix: Array) -> Array:
         """Turns a Gram matrix's products into its regularized inverse, in place."""
@@ -86,32 +81,101 @@ class Matrices:
         inverse: Array = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
         return inverse.T
 
-    def listens(self) -> Listens:
-        if self._listens is None:
-            self._name(np.arange(len(self.songs)))
-            self._listens = Listens(*self._columns("ease/cells"))
-        return self._listens
+    @cached_property
+    def values(self) -> sparse.csr_array[np.float64]:
+        """Songs by users."""
+        codes = self._codes
+        values = self._user_scales[codes.indices] * self.scales.repeat(np.diff(codes.indptr))
+        values *= self._confidences[codes.data]
+        return sparse.csr_array((values, codes.indices, codes.indptr), codes.shape)
 
-    def related(self, places: Array, *, by_cosine: bool) -> Array:
-        """These places, then all others, the most related to them first."""
-        self._name(places)
-        [ordered] = self._columns("ease/related_songs", exponent=0.5 if by_cosine else 0)
-        return np.concatenate([places, ordered[~np.isin(ordered, places)]])
+    def shared(self, places: Array) -> Array:
+        """How many listeners each of these songs shares with each song."""
+        cells, _, terms = _product(self._by_song, self._by_user, places, len(self.songs))
+        shared = np.zeros((len(places), len(self.songs)), "u4")
+        shared[cells] = terms
+        return shared
 
-    def _columns(self, template: str, **context: object) -> list[Array]:
-        query = self._store.render(template, model=self._model, **context)
-        cursor = self._store.engine.connection.execute(query)
-        return [np.asarray(column) for column in cursor.fetchnumpy().values()]
+    def related(self, places: Array, count: int, is_out: Array, exponent: float) -> Array:
+        """These places, and the most related others that are not out, up to `count` in all.
 
-    def _name(self, places: Array) -> None:
-        """Makes these songs the relation ease_songs."""
-        numbers = np.arange(len(places), dtype="i4")
-        frame = pd.DataFrame({"song_key": self.songs[places], "song_place": numbers})
-        self._store.engine.connection.register("ease_songs", frame)
+        A song is related by its sum over these of shared / (listeners * listeners) ** exponent.
+        """
+        if count <= len(places):
+            return places
+        divisors, first = np.diff(self._by_song.starts) ** float(exponent), np.zeros(1, "i8")
+        songs = Sparse(np.array([0, len(places)]), places.astype("u4"), 1 / divisors[places])
+        (_, users), weights, _ = _product(songs, self._by_song, first, len(self._user_scales))
+        ranks = np.where(is_out, -1, np.arange(len(self.songs))).astype("i4")
+        ranks[places] = -1
+        _, others, _, _ = kernel.product(
+            Sparse(np.array([0, len(users)]), users, weights),
+            self._by_user,
+            first,
+            np.array([count - len(places)]),
+            Scale(rows=np.array([[1.0, 0]]), columns=np.stack([divisors, 0 * divisors], 1)),
+            Order(ranks, False, fillers=np.flatnonzero(ranks >= 0).astype("u4")),
+            True,
+        )
+        return np.concatenate([places, others])
+
+    def _coded_confidences(self) -> tuple[Array, Array]:
+        """The confidences that occur, and each listen's place among them, which is far smaller."""
+        if not self._model.confidence:
+            return np.ones(1), np.zeros(self._store.state.sizes.listens, "u1")
+        counts, confidences = columns(self._store, "ease/confidences", model=self._model)
+        [plays] = columns(self._store, "ease/play_counts")
+        codes = np.empty(len(plays), np.min_scalar_type(len(counts)))
+        for part in self._pieces(len(plays)):
+            codes[part] = np.searchsorted(counts, plays[part])
+        return confidences, codes
+
+    def _count(
+        self, cells: Array, known: Array, codes: sparse.csr_array[Any], scales: Array, inner: Array
+    ) -> None:
+        """Fills in the Gram matrix of the rows of `codes`, but for the cells among `known`."""
+        side = len(cells)
+        right = self._confident(codes.T.tocsr())
+        right = right._replace(factors=inner**2) if self._model.alpha else right
+
+        def fill(rows: Array) -> None:
+            left = self._confident(codes[rows])
+            (at, column), sums, terms = _product(left, right, np.arange(len(rows)), side)
+            row = rows[at]
+            sums *= scales[row] * scales[column]
+            cells[row, column] = np.where(column >= row, sums, terms)
+            mirrored = np.flatnonzero(is_known[column])
+            row, column = row[mirrored], column[mirrored]
+            cells[column, row] = np.where(row >= column, sums[mirrored], terms[mirrored])
+
+        is_known = np.isin(np.arange(side), known)
+        list(in_threads(self._store, fill, self.slices(np.flatnonzero(~is_known), 4 * side)))
+
+    def _confident(self, codes: sparse.csr_array[Any]) -> Sparse:
+        if not self._model.confidence:
+            return _pattern(codes)
+        return _pattern(codes)._replace(values=self._confidences[codes.data])
+
+    def _pieces(self, length: int, width: int = 1) -> list[slice]:
+        size = max(1, self._cells_at_once // width)
+        return [slice(start, start + size) for start in range(0, length, size)]
+
+
+def _pattern(matrix: sparse.csr_array[Any]) -> Sparse:
+    return Sparse(matrix.indptr.astype("i8"), matrix.indices.astype("i4", copy=False).view("u4"))
+
+
+def _product(
+    left: Sparse, right: Sparse, rows: Array, width: int
+) -> tuple[tuple[Array, Array], Array, Array]:
+    """Every cell of these rows: its place in `rows` and its column, its sum, and its terms."""
+    depths, order = np.full(len(rows), width), Order(np.zeros(width, "i4"), False)
+    lengths, found, sums, terms = kernel.product(left, right, rows, depths, Scale(), order, False)
+    return (np.arange(len(rows)).repeat(lengths), found), sums, terms
 
 
 def unfold(matrix: Array, places: Array) -> tuple[Array, Array]:
     """Whole rows of the two symmetric matrices that are kept above and below one diagonal."""
-    across, down = matrix[places], matrix[:, places].T
+    across, down = matrix[places], matrix.take(places, 1).T
     is_above = np.arange(len(matrix)) > places[:, None]
     return np.where(is_above, across, down), np.where(is_above, down, across)

@@ -17,11 +17,13 @@ import numpy as np
 from songrec_sql.models.ease.matrices import Array, Gram, Matrices, unfold
 from songrec_sql.store.store import Store
 
-# The dense matrix, or a block's two, get this share of the memory limit. LAPACK counts in 32 bits.
-MATRIX_SHARE, LARGEST_SIDE = 0.5, 46_000
+# The dense matrix, or a block's two, get what Python, DuckDB and the listens leave of the memory
+# limit, but no less and no more than these shares of it. LAPACK counts in 32 bits.
+LEAST_SHARE, MOST_SHARE, LARGEST_SIDE = 0.2, 0.5, 46_000
+PYTHON_BYTES, BYTES_PER_LISTEN = 350_000_000, 12
 BLOCK_SONGS, CENTRE_SHARE, SEED_SHARE = 4_000, 0.4, 0.02
-# Widening a block's row to all songs takes a pass over the listens, and needs them in memory.
-MOST_WIDENING_WORK, BYTES_PER_LISTEN = 500_000_000_000, 100
+# Widening a block's row to all songs takes a pass over the listens, and needs their values.
+MOST_WIDENING_WORK, BYTES_TO_WIDEN = 500_000_000_000, 100
 # Rough speeds of one thread, to tell whether a solve fits in a time budget.
 FLOPS, CELLS_PER_SECOND, LISTENS_PER_SECOND = 2.5e10, 8e7, 1.5e9
 
@@ -41,8 +43,9 @@ Jobs = list[Callable[[], Rows]]
 
 def choose(store: Store) -> Solver:
     """An exact solver on the smaller side of the data if that fits in memory, or else blocks."""
-    sizes = store.state.sizes
-    cells = int(store.engine.memory_bytes() * MATRIX_SHARE) // 8
+    sizes, limit = store.state.sizes, store.engine.memory_bytes()
+    left = limit * 2 // 3 - PYTHON_BYTES - sizes.listens * BYTES_PER_LISTEN
+    cells = int(min(max(left, limit * LEAST_SHARE), limit * MOST_SHARE)) // 8
     side = min(LARGEST_SIDE, math.isqrt(cells))
     if min(sizes.users, sizes.songs) > side:
         return InBlocks(store, min(side, BLOCK_SONGS, math.isqrt(cells // 2)))
@@ -93,17 +96,17 @@ class ByUsers(Solver):
 
     def jobs(self, matrices: Matrices, is_wanted: Array) -> Iterator[Jobs]:
         everything = np.arange(len(matrices.songs))
-        inverse = matrices.inverse(matrices.gram(everything, of_users=True).cells)
+        inverse = matrices.inverse(matrices.gram_of_users())
         for users in matrices.slices(np.arange(self.side), self.side):
             inverse[users] = unfold(inverse, users)[0]
-        listens = matrices.listens()
-        slices = (listens.by_song[part] for part in matrices.slices(everything, self.side))
+        by_song = matrices.values
+        slices = (by_song[part] for part in matrices.slices(everything, self.side))
         diagonal = 1 - np.concatenate([part.multiply(part @ inverse).sum(1) for part in slices])
-        candidates = listens.by_song.multiply(1 / diagonal[:, None]).tocsr()
+        candidates = by_song.multiply(1 / diagonal[:, None]).tocsr()
 
         def rows(places: Array) -> Rows:
-            weights = (candidates @ (listens.by_song[places] @ inverse).T).T
-            return Rows(everything, places, weights, listens.shared(places))
+            weights = (candidates @ (by_song[places] @ inverse).T).T
+            return Rows(everything, places, weights, matrices.shared(places))
 
         wanted = everything[is_wanted]
         yield [partial(rows, part) for part in matrices.slices(wanted, len(everything))]
@@ -121,7 +124,7 @@ class InBlocks(Solver):
 
     def jobs(self, matrices: Matrices, is_wanted: Array) -> Iterator[Jobs]:
         sizes = self.store.state.sizes
-        has_room = sizes.listens * BYTES_PER_LISTEN <= self.store.engine.memory_bytes()
+        has_room = sizes.listens * BYTES_TO_WIDEN <= self.store.engine.memory_bytes()
         most_widened = MOST_WIDENING_WORK // sizes.listens if has_room else 0
         diagonal = np.zeros(sizes.songs)  # Zero until the song is solved.
         while not diagonal[is_wanted].all():
@@ -144,18 +147,17 @@ class InBlocks(Solver):
         diagonal[block[centre]] = inverse.diagonal()[centre]
         # A solved song's own block gave a better P[j, j] than this one does.
         divisors = -np.where(diagonal[block] > 0, diagonal[block], inverse.diagonal())
-        listens = matrices.listens() if is_widened else None
-        members = listens.by_song[block].T if listens else None
+        members = matrices.values[block].T if is_widened else None
 
         def rows(places: Array) -> Rows:
             precision, shared = unfold(inverse, places)
-            if listens is None:
+            if members is None:
                 return Rows(block, places, precision / divisors, shared)
             # The weight that each outside song would get if it alone joined the block.
-            weights = (listens.by_song @ (members @ precision.T)).T
+            weights = (matrices.values @ (members @ precision.T)).T
             weights[:, block] = precision / divisors
             heard = block[places]
-            return Rows(np.arange(len(diagonal)), heard, weights, listens.shared(heard))
+            return Rows(np.arange(len(diagonal)), heard, weights, matrices.shared(heard))
 
         sizes = self.store.state.sizes
         width = max(sizes.songs, sizes.users // 8) if is_widened else self.side
@@ -166,7 +168,6 @@ class InBlocks(Solver):
         """The places of a block around the most listened unsolved song, and its centre's in it."""
         centre = np.flatnonzero(~is_solved)[:1]
         for share in (SEED_SHARE, CENTRE_SHARE):
-            related = matrices.related(centre, by_cosine=True)
-            centre = related[~is_solved[related]][: math.ceil(share * self.side)]
-        block = np.sort(matrices.related(centre, by_cosine=False)[: self.side])
+            centre = matrices.related(centre, math.ceil(share * self.side), is_solved, exponent=0.5)
+        block = np.sort(matrices.related(centre, self.side, np.zeros_like(is_solved), exponent=0))
         return block, np.flatnonzero(np.isin(block, centre))
