@@ -80,7 +80,7 @@ def signalled_midway(folder, parts, number):
     blocks.__enter__()
 
     def on_call(frame, *_):
-        if frame.f_code.co_name == "advance" and len(list(folder.rglob("*.parquet"))) >= parts:
+        if frame.f_code.co_name == "advance" and len(list(folder.rglob("*.npy"))) >= parts:
             sys.settrace(None)
             os.kill(os.getpid(), number)
 

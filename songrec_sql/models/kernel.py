@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
 import numpy as np
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -56,7 +56,7 @@ class Cells(NamedTuple):
     terms: Array
 
 
-@intrinsic
+@cast(Callable[[Any], Callable[[Array, int], None]], intrinsic)
 def _prefetch(_: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data
@@ -252,7 +252,7 @@ def _best(
             digits = 12 if order.is_plain or not score else 10 - math.floor(math.log10(abs(score)))
             last_score, key = score, np.rint(score * 10.0**digits) / 10.0**digits
         is_first = order.diagonal_first and column == row
-        heap[at] = (-np.inf if is_first else -key, np.int64(order.ranks[column]) << 32 | at)
+        heap[at] = (-np.inf if is_first else -key, int(order.ranks[column]) * 2**32 | at)
     heapq.heapify(heap)
     while heap and length < wanted:
         best[length] = at = heapq.heappop(heap)[1] & 0xFFFFFFFF

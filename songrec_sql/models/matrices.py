@@ -17,7 +17,8 @@ from songrec_sql.options.model import Model
 from songrec_sql.store.store import Store
 
 Array = NDArray[Any]
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 # A listen is held by song and by user, in 4 bytes each, and as much again is left for other work.
 BYTES_PER_LISTEN = 24

@@ -57,7 +57,7 @@ def build_index(
     work = sum(block.work for block in left)
     with runner(store, path, scheduler) as run, progress.count("Counting pairs", work) as advance:
         run(partial(_count, model), left, advance)
-    with store.transaction():
+    with store.engine.lending(), store.transaction():
         _store_lists(store, model, blocks)
         store.run(
             "bulk/index_cutoffs",
@@ -87,7 +87,7 @@ def _plan(store: Store, deep_songs: int, deep_depth: int, k: int) -> Iterator[tu
 
 
 def _name(task: _Task) -> str:
-    return "-".join(f"{keys.start}-{keys.stop}" for keys in (task.songs, task.candidates))
+    return "-".join(f"{keys.start}-{keys.stop}" for keys in (task.songs, task.candidates)) + ".npy"
 
 
 def _count(model: Model, store: Store, tasks: Sequence[_Task]) -> Iterator[Callable[[Path], None]]:

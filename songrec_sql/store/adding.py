@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from songrec_sql import inputs
 from songrec_sql.db.engine import JOINS_AS_WRITTEN
-from songrec_sql.errors import InputError, StoreError
+from songrec_sql.errors import InputError, StoreError, some
 from songrec_sql.options.kinds import as_flags
 from songrec_sql.store import ledger
 from songrec_sql.store.batch import Batch
@@ -19,6 +19,8 @@ from songrec_sql.store.state import Added
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
+
+MOST_SONGS_OF_A_PERSON = 30_000
 
 
 class _Read(NamedTuple):
@@ -54,6 +56,12 @@ def add_batch(store: Store, batch: Batch) -> Added:
             if sifted.record(untimed) | bool(taken.rows or taken.names or readmitted):
                 revision = store.state.revision + bool(taken.rows)
                 store.save(subset=subset, revision=revision, **_habits(store, batch, staged))
+    if taken.rows > MOST_SONGS_OF_A_PERSON:
+        for user, songs in store.run("load/longest_history", songs=MOST_SONGS_OF_A_PERSON):
+            log.warning(
+                f"The user {some([user])} has {songs:,} songs, and makes each similar to all the "
+                "others. If that is no person, forget them: the index gets faster and better."
+            )
     barred = sum(rows for _, rows, _ in forgotten)
     if barred:
         log.warning(f"Left out {barred:,} plays of forgotten users or songs (see --readmit).")

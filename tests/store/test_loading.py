@@ -175,3 +175,11 @@ def test_saved_sql_runs_on_both_releases_of_duckdb(world_in, state):
         WHERE database_name = current_database() AND regexp_matches(definition, '\bif"?\(')
     """)
     assert list(offenders.name) == []
+
+
+def test_a_user_who_heard_nearly_everything_is_named(tmp_path, caplog):
+    rows = [("crawler", f"s{number}") for number in range(30_001)] + [("ann", "s1")]
+    (tmp_path / "log.csv").write_text("user,song\n" + "\n".join(map(",".join, rows)))
+    with Recommender.from_files(tmp_path / "log.csv"):
+        assert "crawler" in caplog.text
+        assert "30,001 songs" in caplog.text
