@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -24,25 +24,34 @@ log = logging.getLogger("songrec_sql")
 # A task loads the job's matrices once for all its blocks, and is the most that a lost worker costs.
 TASKS_PER_WORKER = 3
 VERSION = version("distributed")
-CONNECT_SECONDS = 10
+CONNECT_SECONDS, CLOSE_SECONDS = 10, 2
 # Dask pauses a worker at 0.8 of the memory that it allows, and then kills it.
 SHARE_OF_WORKER_MEMORY = 0.7
+
+
+class _Client(distributed.Client):
+    def __del__(self) -> None:
+        """Dask's own would wait for a scheduler that never answered, then print a traceback."""
 
 
 @contextmanager
 def connected(store: Store, path: Path, scheduler: str) -> Iterator[Runner]:
     with _quiet():
-        with _in_one_line(f"Cannot reach a Dask {VERSION} scheduler at {scheduler}"):
-            client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-        with client:
+        with _in_one_line(f"Cannot reach a scheduler of Dask {VERSION} at {scheduler}"):
+            client = _Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        try:
             _check(client, scheduler)
             yield partial(_run, client, scheduler, store, path)
+        finally:
+            with suppress(Exception):  # A scheduler that is lost never answers.
+                client.close(timeout=CLOSE_SECONDS)  # type: ignore[no-untyped-call]
 
 
 @contextmanager
 def _quiet() -> Iterator[None]:
     """Dask logs a traceback for each failure that it also raises."""
-    loggers = [logging.getLogger(name) for name in ("distributed", "tornado", "asyncio")]
+    names = [*logging.root.manager.loggerDict]
+    loggers = [logging.getLogger(n) for n in names if n.startswith(("distributed", "tornado"))]
     levels = [logger.level for logger in loggers]
     for logger in loggers:
         logger.setLevel(logging.CRITICAL + 1)
