@@ -16,7 +16,7 @@ from songrec_sql.store.state import Sizes
 log = logging.getLogger("songrec_sql")
 
 SHARE_BEFORE_ARTISTS = 0.6
-# A solve of EASE takes about songs * side * side steps. Past this side, blocks keep it from growing.
+# A solve of EASE takes about songs * side * side steps. Blocks keep the side from growing.
 LARGEST_SIDE = 6_000
 SOLVING_STEPS_PER_TRIAL = 6e10
 # A solve cannot be cut short, so under a time budget the first is judged by a slow machine's pace.
