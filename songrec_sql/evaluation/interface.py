@@ -74,7 +74,7 @@ class Evaluating:
         metric, listens_only, save = options["metric"], options["listens_only"], options["save"]
         if save and self._handle.path:
             files.check_writable(self._handle.path)
-        limits = {name: options[name] for name in ("trials", "time_budget")}
+        trials, seconds = options["trials"], options["time_budget"]
         sources = (*self._handle.source_paths, self._handle.path, test)
         protected = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
         drawing = None if options["plot"] is None else plot.check(Path(options["plot"]), protected)
@@ -83,7 +83,7 @@ class Evaluating:
         if saved and listens_only:
             saved = saved.replace(artist_boost=None)
         with self._judging(test, options, tuning=Sample(options["song_share"])) as judge:
-            results = search(judge, wanted, metric, listens_only=listens_only, **limits)
+            results = search(judge, wanted, metric, trials, seconds, listens_only=listens_only)
             if save and saved:
                 # Only a better model may replace it, so it competes, and comes first to win ties.
                 results = {saved: results.get(saved) or judge.judge(saved), **results}

@@ -27,9 +27,9 @@ def search(
     judge: Judge,
     measures: Sequence[str],
     metric: str,
-    *,
     trials: int,
     time_budget: float | None,
+    *,
     listens_only: bool,
 ) -> dict[Model, Result]:
     """The results of the models tried, best first. Ties go to the earlier."""
