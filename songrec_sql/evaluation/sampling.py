@@ -16,6 +16,8 @@ log = logging.getLogger("songrec_sql")
 
 # The work of one trial: the steps to count its pairs of songs, and the terms of its users' sums.
 MOST_CO_LISTENS, MOST_TERMS = 200_000_000, 1_000_000_000
+# A sample is smaller than that, since one solve of EASE on it must be quick too.
+SAMPLED_CO_LISTENS = 25_000_000
 FEWEST_USERS, FEWEST_SONGS = 100, 5_000
 
 
@@ -46,7 +48,7 @@ class Sample(NamedTuple):
 def share_of_songs(songs: int, co_listens: int) -> float:
     if co_listens <= MOST_CO_LISTENS:
         return 1
-    share = min(1, max(math.sqrt(MOST_CO_LISTENS / co_listens), FEWEST_SONGS / songs))
+    share = min(1, max(math.sqrt(SAMPLED_CO_LISTENS / co_listens), FEWEST_SONGS / songs))
     return float(f"{share:.2g}")
 
 

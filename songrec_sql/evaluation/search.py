@@ -43,7 +43,7 @@ def search(
     [(has_play_counts, has_artists)] = judge.store.run("evaluation/what_could_help")
     proposals = Proposals(measures, sizes.listens / sizes.users, has_play_counts)
     if set(measures) != {"ease"}:
-        proposals.most_solves = math.ceil(trials * SOLVING_STEPS_PER_TRIAL / _solving_steps(sizes))
+        proposals.most_solves = max(1, trials * SOLVING_STEPS_PER_TRIAL // _solving_steps(sizes))
     if has_artists and not listens_only:
         proposals.artists_are_due = lambda: spent() >= SHARE_BEFORE_ARTISTS
     # The time to allow for a trial of EASE, and of a counted measure.

@@ -141,7 +141,7 @@ def test_a_slow_solve_is_tried_once_unless_only_ease_is_searched(recommender, mo
 
 def test_the_share_of_songs_shrinks_with_the_work_but_leaves_a_catalogue():
     assert share_of_songs(400_000, 10**6) == share_of_songs(900, 10**10) == 1
-    assert share_of_songs(400_000, 2 * 10**10) == 0.1
+    assert share_of_songs(400_000, 25 * 10**8) == 0.1
     assert share_of_songs(500_000, 10**20) == 0.01
 
 
@@ -152,6 +152,7 @@ def test_large_data_is_tuned_on_a_sample_that_can_be_asked_for_again(db, monkeyp
     propose(monkeypatch, Model(), Model("ease"))
     whole = tune()
     monkeypatch.setattr(sampling, "MOST_CO_LISTENS", 0)
+    monkeypatch.setattr(sampling, "SAMPLED_CO_LISTENS", 1)
     monkeypatch.setattr(sampling, "FEWEST_SONGS", 27)
     sampled = tune()
     assert "--song-share 0.5." in sampled.stderr
