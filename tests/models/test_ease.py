@@ -152,16 +152,18 @@ def test_forgetting_gives_the_weights_of_a_fresh_load():
     pd.testing.assert_frame_equal(weights, learned(listens.query("user != 'u3'"), k=5))
 
 
-def test_a_gram_matrix_is_the_same_with_cells_from_an_earlier_one():
+def test_a_gram_matrix_is_the_same_with_cells_from_an_earlier_one(monkeypatch):
     with (
         Recommender.from_frame(clustered_listens(), "user", "song") as recommender,
         recommender._handle.reading() as store,
     ):
         source = matrices.Matrices(store, Model("ease", alpha=0.5))
         places = np.arange(0, 90, 3)
+        expected = source.gram(places)
+        monkeypatch.setattr(matrices, "MOST_LISTENS_AT_ONCE", 200)
         for others in (np.arange(0, 120, 2), places, places + 1):
-            reusing = source.gram(places, earlier=source.gram(others))
-            np.testing.assert_allclose(reusing.cells, source.gram(places).cells)
+            source.gram(others)
+            np.testing.assert_allclose(source.gram(places), expected)
 
 
 def test_related_songs_go_by_their_sum_and_then_by_popularity():

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,20 +13,14 @@ from scipy.linalg import lapack
 from songrec_sql.errors import OptionError
 from songrec_sql.models import kernel
 from songrec_sql.models.kernel import Order, Scale, Sparse
-from songrec_sql.models.matrices import columns, histories, in_threads
+from songrec_sql.models.matrices import columns, histories, in_threads, runs
 from songrec_sql.options.model import Model
 from songrec_sql.store.store import Store
 
 Array = NDArray[Any]
 
 MOST_CELLS_AT_ONCE, BYTES_PER_CELL = 1_000_000, 400
-
-
-class Gram(NamedTuple):
-    """`cells` has the products from the diagonal up, and the shared listeners below it."""
-
-    places: Array
-    cells: Array
+MOST_LISTENS_AT_ONCE = 4_000_000
 
 
 class Matrices:
@@ -51,24 +45,29 @@ class Matrices:
         ends = self._by_user.starts.astype("i4" if len(songs) < 2**31 else "i8")
         self._codes = sparse.csr_array((codes, songs.view("i4"), ends), shape).T.tocsr()
         self._by_song = _pattern(self._codes)
+        self._last_gram = np.zeros(0, int), np.zeros((0, 0))
 
     def slices(self, places: Array, width: int) -> list[Array]:
         """Cuts rows of this width into as many as a thread can work on at once."""
         return [places[part] for part in self._pieces(len(places), width)]
 
-    def gram(self, places: Array, earlier: Gram | None = None) -> Gram:
-        """For these ascending places. The cells that `earlier` has are not counted again."""
-        cells, known = np.zeros((len(places), len(places))), np.zeros(0, int)
-        if earlier:
-            _, known, there = np.intersect1d(places, earlier.places, return_indices=True)
-            for part in self._pieces(len(known), len(places)):
-                cells[np.ix_(known[part], known)] = earlier.cells[there[part]].take(there, 1)
-        self._count(cells, known, self._codes[places], self.scales[places], self._user_scales)
-        return Gram(places, cells)
+    def gram(self, places: Array) -> Array:
+        """For these ascending places: products from the diagonal up, shared listeners below it.
+
+        Cells of the last result are copied. Blocks share popular songs, the slowest to count.
+        """
+        cells = np.zeros((len(places), len(places)))
+        _, known, there = np.intersect1d(places, self._last_gram[0], return_indices=True)
+        for part in self._pieces(len(known), len(places)):
+            cells[np.ix_(known[part], known)] = self._last_gram[1][there[part]].take(there, 1)
+        self._last_gram = places, cells
+        self._count(cells, known, self._codes, places, self.scales[places], self._user_scales)
+        return cells
 
     def gram_of_users(self) -> Array:
-        cells = np.zeros((len(self._user_scales), len(self._user_scales)))
-        self._count(cells, np.zeros(0, int), self._codes.T.tocsr(), self._user_scales, self.scales)
+        users = np.arange(len(self._user_scales))
+        cells = np.zeros((len(users), len(users)))
+        self._count(cells, users[:0], self._codes.T.tocsr(), users, self._user_scales, self.scales)
         return cells
 
     def inverse(self, matrix: Array) -> Array:
@@ -131,25 +130,31 @@ class Matrices:
         return confidences, codes
 
     def _count(
-        self, cells: Array, known: Array, codes: sparse.csr_array[Any], scales: Array, inner: Array
-    ) -> None:
-        """Fills in the Gram matrix of the rows of `codes`, but for the cells among `known`."""
-        side = len(cells)
-        right = self._confident(codes.T.tocsr())
-        right = right._replace(factors=inner**2) if self._model.alpha else right
+        self, cells: Array, known: Array, codes: sparse.csr_array[Any], places: Array,
+        scales: Array, inner_scales: Array,
+    ) -> None:  # fmt: skip
+        """Fills in the Gram matrix of these rows of `codes`, but for the cells among `known`."""
+        is_known = np.isin(np.arange(len(places)), known)
+        new, lengths = np.flatnonzero(~is_known), np.diff(codes.indptr)[places]
+        factors = inner_scales**2 if self._model.alpha else np.zeros(0)
 
-        def fill(rows: Array) -> None:
-            left = self._confident(codes[rows])
-            (at, column), sums, terms = _product(left, right, np.arange(len(rows)), side)
-            row = rows[at]
+        def fill(right: Sparse, run: range, rows: Array) -> None:
+            left = self._confident(codes[places[rows]])
+            (at, column), sums, terms = _product(left, right, np.arange(len(rows)), len(run))
+            row, column = rows[at], column + run.start
             sums *= scales[row] * scales[column]
             cells[row, column] = np.where(column >= row, sums, terms)
             mirrored = np.flatnonzero(is_known[column])
             row, column = row[mirrored], column[mirrored]
             cells[column, row] = np.where(row >= column, sums[mirrored], terms[mirrored])
 
-        is_known = np.isin(np.arange(side), known)
-        list(in_threads(self._store, fill, self.slices(np.flatnonzero(~is_known), 4 * side)))
+        parts = runs(lengths[new] + len(places), self._cells_at_once // 2)
+        slices = [new[part.start : part.stop] for part in parts]
+        for run in runs(lengths, MOST_LISTENS_AT_ONCE):
+            right = self._confident(codes[places[run.start : run.stop]].T.tocsr())
+            list(
+                in_threads(self._store, partial(fill, right._replace(factors=factors), run), slices)
+            )
 
     def _confident(self, codes: sparse.csr_array[Any]) -> Sparse:
         if not self._model.confidence:

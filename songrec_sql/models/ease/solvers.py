@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from songrec_sql.models.ease.matrices import Array, Gram, Matrices, unfold
+from songrec_sql.models.ease.matrices import Array, Matrices, unfold
 from songrec_sql.store.store import Store
 
 # The dense matrix, or a block's two, get what Python, DuckDB and the listens leave of the memory
@@ -82,7 +82,7 @@ class BySongs(Solver):
 
     def jobs(self, matrices: Matrices, is_wanted: Array) -> Iterator[Jobs]:
         everything = np.arange(self.side)
-        inverse = matrices.inverse(matrices.gram(everything).cells)
+        inverse = matrices.inverse(matrices.gram(everything))
 
         def rows(places: Array) -> Rows:
             precision, shared = unfold(inverse, places)
@@ -119,9 +119,6 @@ class InBlocks(Solver):
     block settles the rows of the songs at its centre, and the others are there as their context.
     """
 
-    # The last block's. The next has much the same context: popular songs, the slowest to count.
-    _gram: Gram | None = None
-
     def jobs(self, matrices: Matrices, is_wanted: Array) -> Iterator[Jobs]:
         sizes = self.store.state.sizes
         has_room = sizes.listens * BYTES_TO_WIDEN <= self.store.engine.memory_bytes()
@@ -142,8 +139,7 @@ class InBlocks(Solver):
     ) -> Jobs:
         """Solves the next block, and enters its centre in `diagonal`."""
         block, centre = self._next_block(matrices, diagonal > 0)
-        self._gram = matrices.gram(block, earlier=self._gram)
-        inverse = matrices.inverse(self._gram.cells.copy())
+        inverse = matrices.inverse(matrices.gram(block).copy())
         diagonal[block[centre]] = inverse.diagonal()[centre]
         # A solved song's own block gave a better P[j, j] than this one does.
         divisors = -np.where(diagonal[block] > 0, diagonal[block], inverse.diagonal())
