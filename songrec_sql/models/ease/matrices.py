@@ -81,8 +81,8 @@ class Matrices:
         return inverse.T
 
     @cached_property
-    def values(self) -> sparse.csr_array[np.float64]:
-        """Songs by users."""
+    def values(self) -> Any:
+        """A sparse array of songs by users."""
         codes = self._codes
         values = self._user_scales[codes.indices] * self.scales.repeat(np.diff(codes.indptr))
         values *= self._confidences[codes.data]
