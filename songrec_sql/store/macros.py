@@ -46,8 +46,8 @@ def private_macros() -> dict[str, str]:
 def definitions(store: Store) -> dict[str, str]:
     """Each macro's statement, by name, in an order in which they can be made."""
     templates = private_macros() | {name: f"api/{name}" for name in PUBLIC_MACROS}
-    is_small = _is_small(store)
-    return {name: store.render(path, is_small=is_small) for name, path in templates.items()}
+    facts = {"is_small": _is_small(store), "has_deep_lists": _has_deep_lists(store)}
+    return {name: store.render(path, **facts) for name, path in templates.items()}
 
 
 def define(store: Store) -> None:
@@ -75,6 +75,14 @@ def save(store: Store) -> dict[str, int]:
         for statement in statements.values() if has_moved else changed:
             store.engine.rows(statement)
     return digests
+
+
+def _has_deep_lists(store: Store) -> bool:
+    """Whether the index can bound today's sums. Earlier releases gave only Jaccard cutoffs."""
+    state = store.state
+    if state.index is None or state.listens_since(state.index):
+        return False
+    return bool(store.engine.rows(f"FROM {state.schema}.cutoffs LIMIT 1"))
 
 
 def _is_small(store: Store) -> bool:

@@ -13,7 +13,7 @@ one_asker AS (SELECT asker, 0 AS slack FROM askers),
 
 contenders AS (
     SELECT *, at_least AS total
-    FROM {{ store }}.contenders('one_asker', 'played', 'no_sums', n::BIGINT, true, {{ option.FILTERS }})
+    FROM {{ store }}.contenders('one_asker', 'played', 'no_sums', n::BIGINT, true, true, {{ option.FILTERS }})
 ),
 
 answer AS (

@@ -4,16 +4,21 @@
 -- each call, so the long way stands apart.
 CREATE OR REPLACE MACRO recommend(user, {{ option.parameters(["n"] + options) }}) AS TABLE
 WITH plain_answer AS (FROM {{ store }}.plain_recommendations(user, n)),
+indexed_answer AS (FROM {{ store }}.plain_indexed(user, n)),
 answer AS (FROM {{ store }}.user_recommendations(user, n, {{ options | join(", ") }}))
 
 FROM query_table(CASE
     -- The quickest tests that will do. Whatever fails them is checked on the long way.
-    WHEN {{ is_small and not state.default_model }}
-        AND typeof(n) = 'INTEGER' AND n::INTEGER BETWEEN {{ declared.n.low }} AND {{ declared.n.high }}
-{% for name in options %}
+    WHEN typeof(n) = 'INTEGER' AND n::INTEGER BETWEEN {{ declared.n.low }} AND {{ declared.n.high }}
+{% for name in options if name != "indexed" %}
         AND {{ "typeof(%s) = '\"NULL\"'" % name if declared[name].kind == "names" else name ~ " IS NULL" }}
 {% endfor %}
-        THEN 'plain_answer'
+        THEN CASE
+            WHEN {{ is_small and not state.default_model }} AND indexed IS NULL THEN 'plain_answer'
+            WHEN {{ state.index is not none and state.index.model == state.model_for({}) }}
+                AND indexed::VARCHAR = 'true' THEN 'indexed_answer'
+            ELSE 'answer'
+        END
     ELSE 'answer'
 END) AS songs
 ORDER BY songs.rank;

@@ -11,6 +11,20 @@ SELECT coalesce(
 FROM {{ store }}.users WHERE user_id = {{ user }}
 {%- endmacro %}
 
+{# The CTEs `asked` and `played`, for a user who must be in the data. #}
+{% macro known_user(user) -%}
+asked AS MATERIALIZED (
+    -- A caller's column can be the argument, so that is read where none of ours is in sight.
+    SELECT coalesce(min(songrec_key), {{ stranger(user) }}) AS songrec_key, min(songrec_id) AS songrec_id
+    FROM {{ store }}.users AS songrec_users (songrec_id, songrec_key)
+    WHERE songrec_id = {{ user }}::VARCHAR
+),
+
+played AS (
+    SELECT unnest(song_keys) AS song_key FROM {{ store }}.histories JOIN asked ON user_key = songrec_key
+)
+{%- endmacro %}
+
 {# `users` has user_key, and `asker` is the number by which each goes on. #}
 {% macro user_plays(users, asker="asker") -%}
 SELECT {{ asker }}, unnest(song_keys) AS song_key, unnest(play_counts) AS play_count

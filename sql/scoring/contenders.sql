@@ -2,7 +2,7 @@
 -- One row per asker and song that passes the filters and could be among their first n, given the
 -- bounds in `sums`. With `fills`, the most-listened other songs join a list that would be short.
 -- `askers` has asker and slack: the most that a song with no row in `sums` can have.
-CREATE OR REPLACE MACRO {{ store }}.contenders(askers, heard, sums, n, fills, {{ FILTERS }}) AS TABLE
+CREATE OR REPLACE MACRO {{ store }}.contenders(askers, heard, sums, n, fills, is_plain, {{ FILTERS }}) AS TABLE
 WITH allowed AS NOT MATERIALIZED (FROM {{ store }}.allowed_songs({{ FILTERS }})),
 hidden AS (FROM {{ store }}.hidden_songs(heard, {{ FILTERS }})),
 
@@ -25,7 +25,7 @@ cuts AS MATERIALIZED (
     SELECT asker, cut, slack
     FROM query_table(askers)
     LEFT JOIN (
-        SELECT asker, max(at_least, n)[n] * (1 - 1e-9) - 2e-12 AS cut
+        SELECT asker, max(at_least, n)[n] * (1 - 1e-9) - CASE WHEN is_plain THEN 2e-12 ELSE 0 END AS cut
         FROM query_table(CASE WHEN max_per_artist IS NULL THEN 'candidates' ELSE 'capped_candidates' END)
         WHERE at_least > 0
         GROUP BY asker

@@ -1,10 +1,9 @@
-{% from "method/4_mean.sql" import total_weights %}
 -- One row per asker and heard song that has a deep list in the index, with that list's cutoff.
--- The cutoffs of a very long history add up to a looser bound than bounded_sums gives alone.
-CREATE OR REPLACE MACRO {{ store }}.deep_heard(heard) AS TABLE
-SELECT asker, song_key, cutoff
+-- For plain Jaccard, a very long history's cutoffs add up to a looser bound than bounded_sums gives.
+CREATE OR REPLACE MACRO {{ store }}.deep_heard(heard, is_plain) AS TABLE
+SELECT asker, song_key, weight, cutoff
 FROM {{ store }}.cutoffs
-JOIN query_table(heard) USING (song_key)
-SEMI JOIN (
-    FROM ({{ total_weights("query_table(heard)") }}) WHERE total_weight <= {{ longest_deep_history }}
-) USING (asker);
+JOIN (
+    FROM query_table(heard)
+    QUALIFY NOT is_plain OR count(*) OVER (PARTITION BY asker) <= {{ longest_deep_history }}
+) USING (song_key);

@@ -1,5 +1,6 @@
 {% from "method/1_listeners.sql" import heard with context %}
-{% from "scoring/parameters.sql" import FILTERS, MODEL, is_model %}
+{% from "scoring/parameters.sql" import FILTERS, IS_PLAIN, MODEL, is_model %}
+{% set is_plain = is_model(jaccard, groups.similarity) %}
 -- One row per song among the n most similar to the one song in `plays`.
 CREATE OR REPLACE MACRO {{ store }}.nearest_songs(plays, path, n, {{ FILTERS }}, {{ MODEL }}) AS TABLE
 WITH heard AS MATERIALIZED (
@@ -20,9 +21,27 @@ similarities AS (
     FROM query_table(CASE WHEN artist_boost > 0 THEN 'boosted_terms' ELSE 'song_terms' END)
 ),
 
-contenders AS (
+exact_songs AS (
     SELECT *, at_least AS total
-    FROM {{ store }}.contenders('one_asker', 'heard', 'similarities', n, false, {{ FILTERS }})
+    FROM {{ store }}.contenders('one_asker', 'heard', 'similarities', n, false, {{ is_plain }}, {{ FILTERS }})
+),
+
+-- A deep list leaves few songs in the running, unless the answer reaches below its cutoff.
+slack_asker AS (FROM {{ store }}.slack_askers('one_asker', 'heard', {{ IS_PLAIN }})),
+bounds AS (FROM {{ store }}.deep_sums('heard', {{ MODEL }})),
+
+doubtful_songs AS MATERIALIZED (
+    FROM {{ store }}.contenders('slack_asker', 'heard', 'bounds', n, true, {{ is_plain }}, {{ FILTERS }})
+    WHERE at_most > 0
+),
+
+verified_songs AS (
+    FROM doubtful_songs
+    JOIN (
+        SELECT song_key, max(shared_listeners) AS shared_listeners, sum(similarity) AS total
+        FROM {{ store }}.verified_terms('heard', 'doubtful_songs', {{ MODEL }})
+        GROUP BY song_key
+    ) USING (song_key)
 )
 
 SELECT
@@ -30,5 +49,7 @@ SELECT
     coalesce(shared_listeners, CASE WHEN NOT indexed AND measure <> 'ease' THEN 0 END) AS shared_listeners,
     total AS similarity
 FROM {{ store }}.catalogue
-JOIN {{ store }}.best_songs('contenders', n, max_per_artist, {{ is_model(jaccard, groups.similarity) }})
-    USING (song_key);
+JOIN {{ store }}.best_songs(
+    CASE WHEN path = 'deep_sums' THEN 'verified_songs' ELSE 'exact_songs' END,
+    n, max_per_artist, {{ is_plain }}
+) USING (song_key);

@@ -10,14 +10,15 @@ CREATE OR REPLACE MACRO {{ store }}.path(question, depth, {{ MODEL }}) AS CASE
     WHEN depth <= {{ state.index.k }} AND artist_boost = 0 AND {{ is_model(state.index.model) }}
         THEN 'indexed_terms'
 {% endif %}
-{% if not is_small %}
-    -- The bounds hold for plain Jaccard only. Short of a large store, a batch gains more by sharing counts.
-    WHEN {{ IS_PLAIN }} AND question IN {{ ["one", "many"][:2 if state.is_large else 1] | literal }}
-{% if state.has_deep_lists %}
+{% if has_deep_lists and not is_small %}
+    -- Short of a large store, only one asker's plain Jaccard gains by bounds.
+    WHEN {{ is_model(state.index.model) }}{{ "" if state.is_large else " AND question = 'one' AND " ~ IS_PLAIN }}
         THEN 'deep_sums'
-{% else %}
-        THEN CASE question WHEN 'one' THEN 'bounded_sums_of_one' ELSE 'bounded_sums' END
 {% endif %}
+{% if not is_small %}
+    -- These bounds hold for plain Jaccard only. Short of a large store, a batch gains more by sharing counts.
+    WHEN {{ IS_PLAIN }} AND question IN {{ ["one", "many"][:2 if state.is_large else 1] | literal }}
+        THEN CASE question WHEN 'one' THEN 'bounded_sums_of_one' ELSE 'bounded_sums' END
 {% endif %}
 {% if state.is_large %}
     WHEN question = 'one' THEN 'packed_terms'

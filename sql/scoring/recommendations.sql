@@ -14,19 +14,14 @@ WITH heard AS MATERIALIZED (
 song_sums AS (FROM {{ store }}.sums('heard', path, {{ MODEL }})),
 
 -- Only deep lists leave any slack.
-slack_askers AS (
-    SELECT asker, coalesce(sum(cutoff), 0) AS slack
-    FROM query_table(askers)
-    LEFT JOIN {{ store }}.deep_heard('heard') USING (asker)
-    GROUP BY asker
-),
+slack_askers AS (FROM {{ store }}.slack_askers(askers, 'heard', {{ IS_PLAIN }})),
 
 exact_askers AS (SELECT asker, 0 AS slack FROM query_table(askers)),
 
 contenders AS MATERIALIZED (
     FROM {{ store }}.contenders(
         CASE WHEN path = 'deep_sums' THEN 'slack_askers' ELSE 'exact_askers' END,
-        'heard', 'song_sums', n, true, {{ FILTERS }}
+        'heard', 'song_sums', n, true, {{ IS_PLAIN }}, {{ FILTERS }}
     )
 ),
 
@@ -34,12 +29,14 @@ exact_songs AS (SELECT *, at_least AS total FROM contenders),
 
 -- Bounds leave few contenders, whose terms are then counted.
 doubtful_songs AS (FROM contenders WHERE at_most > 0),
+counted_terms AS (FROM {{ store }}.terms_of_songs('heard', 'doubtful_songs', {{ arguments_for(jaccard) }})),
+verified_terms AS (FROM {{ store }}.verified_terms('heard', 'doubtful_songs', {{ MODEL }})),
 
 verified_songs AS (
     SELECT contenders.*, coalesce(total, 0) AS total
     FROM contenders
     LEFT JOIN (
-        {{ sums("%s.terms_of_songs('heard', 'doubtful_songs', %s)" % (store, arguments_for(jaccard)), true) | indent(8) }}
+        {{ sums("query_table(CASE WHEN path = 'deep_sums' THEN 'verified_terms' ELSE 'counted_terms' END)", IS_PLAIN) | indent(8) }}
     ) USING (asker, song_key)
 ),
 

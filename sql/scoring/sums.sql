@@ -5,7 +5,7 @@
 CREATE OR REPLACE MACRO {{ store }}.sums(heard, path, {{ MODEL }}) AS TABLE
 WITH bounded_sums AS (FROM {{ store }}.bounded_sums(heard)),
 bounded_sums_of_one AS (FROM {{ store }}.bounded_sums_of_one(heard)),
-deep_sums AS (FROM {{ store }}.deep_sums(heard)),
+deep_sums AS (FROM {{ store }}.deep_sums(heard, {{ MODEL }})),
 
 complete_sums AS (
     SELECT asker, song_key, total AS at_least, total AS at_most

@@ -4,15 +4,9 @@
 -- starts from both songs' listeners, so the work is small when they are.
 CREATE OR REPLACE MACRO {{ store }}.terms_of_songs(heard, songs, {{ MODEL }}) AS TABLE
 WITH song_listens AS (
-    SELECT asker, song_key, listeners, user_key, 1 AS listener_weight
+    SELECT asker, song_key, listeners, user_key
     FROM {{ store }}.listens
     JOIN query_table(songs) USING (song_key)
-),
-
-weighted_listens AS (
-    SELECT song_listens.* REPLACE ({{ listener_weight("alpha") }} AS listener_weight)
-    FROM {{ store }}.histories
-    JOIN song_listens USING (user_key)
 ),
 
 -- Two numbers are joined as one, and grouped as one: the planner would otherwise pair every heard
@@ -21,17 +15,23 @@ weighted_listens AS (
 heard_listens AS (
     SELECT
         asker::BIGINT * 4294967296 + user_key AS asker_and_listener,
-        song_key AS heard_key, listeners AS heard_listeners, weight
+        song_key AS heard_key, listeners AS heard_listeners, weight, 1 AS listener_weight
     FROM {{ store }}.listens
     JOIN query_table(heard) USING (song_key)
+),
+
+weighted_listens AS (
+    SELECT heard_listens.* REPLACE ({{ listener_weight("alpha") }} AS listener_weight)
+    FROM {{ store }}.histories
+    JOIN heard_listens ON user_key = (asker_and_listener & 4294967295)::INTEGER
 ),
 
 pairs AS (
     SELECT
         asker, heard_key::BIGINT * 4294967296 + song_key AS pair, heard_listeners, weight, listeners,
         count(*) AS shared_listeners, {{ overlap(BY_NAME) }} AS overlap
-    FROM heard_listens
-    JOIN query_table(CASE WHEN measure = 'rp3beta' THEN 'weighted_listens' ELSE 'song_listens' END)
+    FROM query_table(CASE WHEN measure = 'rp3beta' THEN 'weighted_listens' ELSE 'heard_listens' END)
+    JOIN song_listens
         ON asker_and_listener = asker::BIGINT * 4294967296 + user_key
     GROUP BY ALL
 )

@@ -1,16 +1,34 @@
--- Bounds on the sums of Jaccards, from the index. Popular songs have deep lists there, and a song
--- missing from a list adds at most that list's cutoff. bounded_sums has the other heard songs.
--- A song with no row has at most the sum of the cutoffs: the asker's slack.
-CREATE OR REPLACE MACRO {{ store }}.deep_sums(heard) AS TABLE
-WITH deep AS MATERIALIZED (FROM {{ store }}.deep_heard(heard)),
+{% from "method/other_terms.sql" import boosted with context %}
+{% from "scoring/parameters.sql" import IS_PLAIN, MODEL %}
+-- Bounds on the sums, from the index of the same measure. Popular songs have deep lists there, and a
+-- song missing from a list has at most that list's cutoff. The other heard songs have few listeners.
+-- A song with no row has at most the weighted sum of the cutoffs: the asker's slack.
+CREATE OR REPLACE MACRO {{ store }}.deep_sums(heard, {{ MODEL }}) AS TABLE
+WITH deep AS MATERIALIZED (FROM {{ store }}.deep_heard(heard, {{ IS_PLAIN }})),
 shallow AS (FROM query_table(heard) ANTI JOIN deep USING (asker, song_key)),
+shallow_bounds AS (FROM {{ store }}.bounded_sums('shallow')),
+counted_terms AS (FROM {{ store }}.method_terms('shallow', {{ MODEL }})),
+
+boosted_terms AS (
+    FROM counted_terms
+    UNION ALL (
+        {{ boosted("query_table(heard)", "artist_boost", "false") | indent(8) }}
+    )
+),
+
+exact_terms AS (
+    SELECT asker, song_key, weight * similarity AS at_least, weight * similarity AS at_most
+    FROM query_table(CASE WHEN artist_boost > 0 THEN 'boosted_terms' ELSE 'counted_terms' END)
+),
 
 parts AS (
-    SELECT asker, other_key AS song_key, similarity AS at_least, similarity - cutoff AS past_slack
+    SELECT
+        asker, other_key AS song_key,
+        weight * similarity AS at_least, weight * (similarity - cutoff) AS past_slack
     FROM {{ store }}.neighbours
     JOIN deep USING (song_key)
     UNION ALL
-    FROM {{ store }}.bounded_sums('shallow')
+    FROM query_table(CASE WHEN {{ IS_PLAIN }} THEN 'shallow_bounds' ELSE 'exact_terms' END)
 )
 
 SELECT asker, song_key, at_least, past_slack + coalesce(slack, 0) AS at_most
@@ -19,4 +37,4 @@ FROM (
     FROM parts
     GROUP BY asker, song_key
 )
-LEFT JOIN (SELECT asker, sum(cutoff) AS slack FROM deep GROUP BY asker) USING (asker);
+LEFT JOIN (SELECT asker, sum(weight * cutoff) AS slack FROM deep GROUP BY asker) USING (asker);
