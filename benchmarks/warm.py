@@ -23,7 +23,13 @@ def loaded(data):
 
 def indexed(data):
     """After `index`."""
-    _questions(data, data.indexed[0], "after `index`", target=0.5)
+    _questions(data, data.indexed[0], "after `index`", target=0.25)
+    matrix, ours, scipy = data.matrix, Times(), Times()
+    with open_store(data.indexed[0]) as recommender:
+        for user in data.sample_users(data.users):
+            ours.call(recommender.recommend, matrix.user_ids[user], indexed=True)
+            scipy.call(matrix.recommend, user)
+    report("One `--indexed` top 10", ours, "SciPy's exact top 10", scipy, 0.03)
 
 
 def _pairs(frame, column="score"):
@@ -52,7 +58,7 @@ def _questions(data, store, when, target):
         for song in np.argsort(-matrix.listeners)[:10]:
             answer = ours.call(recommender.similar, matrix.song_ids[song])
             check_agree(_pairs(answer, "similarity"), scipy.call(matrix.similar, song))
-        report(f"`similar`, 10 most popular songs, {when}", ours, "SciPy", scipy, 0.5)
+        report(f"`similar`, 10 most popular songs, {when}", ours, "SciPy", scipy, min(target, 0.5))
 
 
 PLAIN_QUERY = """

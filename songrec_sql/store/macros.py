@@ -46,7 +46,7 @@ def private_macros() -> dict[str, str]:
 def definitions(store: Store) -> dict[str, str]:
     """Each macro's statement, by name, in an order in which they can be made."""
     templates = private_macros() | {name: f"api/{name}" for name in PUBLIC_MACROS}
-    facts = {"is_small": _is_small(store), "has_deep_lists": _has_deep_lists(store)}
+    facts = {"is_small": _is_small(store), "deep_depth": _deep_depth(store)}
     return {name: store.render(path, **facts) for name, path in templates.items()}
 
 
@@ -77,12 +77,13 @@ def save(store: Store) -> dict[str, int]:
     return digests
 
 
-def _has_deep_lists(store: Store) -> bool:
-    """Whether the index can bound today's sums. Earlier releases gave only Jaccard cutoffs."""
-    state = store.state
-    if state.index is None or state.listens_since(state.index):
-        return False
-    return bool(store.engine.rows(f"FROM {state.schema}.cutoffs LIMIT 1"))
+def _deep_depth(store: Store) -> int:
+    """How far down the index can bound today's sums. Some released indexes have no deep lists."""
+    index = store.state.index
+    if index is None or store.state.listens_since(index):
+        return 0
+    [(depth,)] = store.run("store/deep_depth")
+    return int(depth)
 
 
 def _is_small(store: Store) -> bool:

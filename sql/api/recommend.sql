@@ -14,7 +14,7 @@ FROM query_table(CASE
         AND {{ "typeof(%s) = '\"NULL\"'" % name if declared[name].kind == "names" else name ~ " IS NULL" }}
 {% endfor %}
         THEN CASE
-            WHEN {{ is_small and not state.default_model }} AND indexed IS NULL THEN 'plain_answer'
+            WHEN {{ not state.default_model }} AND indexed IS NULL THEN 'plain_answer'
             WHEN {{ state.index is not none and state.index.model == state.model_for({}) }}
                 AND indexed::VARCHAR = 'true' THEN 'indexed_answer'
             ELSE 'answer'

@@ -10,9 +10,10 @@ CREATE OR REPLACE MACRO {{ store }}.path(question, depth, {{ MODEL }}) AS CASE
     WHEN depth <= {{ state.index.k }} AND artist_boost = 0 AND {{ is_model(state.index.model) }}
         THEN 'indexed_terms'
 {% endif %}
-{% if has_deep_lists and not is_small %}
+{% if deep_depth and not is_small %}
     -- Short of a large store, only one asker's plain Jaccard gains by bounds.
-    WHEN {{ is_model(state.index.model) }}{{ "" if state.is_large else " AND question = 'one' AND " ~ IS_PLAIN }}
+    WHEN coalesce(depth, 0) < {{ deep_depth }}
+        AND {{ is_model(state.index.model) }}{{ "" if state.is_large else " AND question = 'one' AND " ~ IS_PLAIN }}
         THEN 'deep_sums'
 {% endif %}
 {% if not is_small %}

@@ -34,7 +34,7 @@ CREATE TABLE {{ store }}.{{ table }} (
 );
 {% endfor %}
 
--- One row per song whose neighbours are listed in depth: no unlisted song's Jaccard is above this.
+-- One row per song whose neighbours are listed in depth: no unlisted song is more similar than this.
 CREATE TABLE {{ store }}.cutoffs (song_key INTEGER, cutoff DOUBLE);
 
 -- Two other arrangements of the rows above. They are worth building only for a lasting store.
