@@ -27,7 +27,8 @@ contenders AS MATERIALIZED (
 
 exact_songs AS (SELECT *, at_least AS total FROM contenders),
 
--- Bounds leave few contenders, whose terms are then counted.
+-- Bounds leave few contenders, whose terms are then counted. For plain Jaccard, counting them all
+-- is quicker than looking some up.
 doubtful_songs AS (FROM contenders WHERE at_most > 0),
 counted_terms AS (FROM {{ store }}.terms_of_songs('heard', 'doubtful_songs', {{ arguments_for(jaccard) }})),
 verified_terms AS (FROM {{ store }}.verified_terms('heard', 'doubtful_songs', {{ MODEL }})),
@@ -36,7 +37,7 @@ verified_songs AS (
     SELECT contenders.*, coalesce(total, 0) AS total
     FROM contenders
     LEFT JOIN (
-        {{ sums("query_table(CASE WHEN path = 'deep_sums' THEN 'verified_terms' ELSE 'counted_terms' END)", IS_PLAIN) | indent(8) }}
+        {{ sums("query_table(CASE WHEN %s THEN 'counted_terms' ELSE 'verified_terms' END)" % IS_PLAIN, IS_PLAIN) | indent(8) }}
     ) USING (asker, song_key)
 ),
 

@@ -12,7 +12,6 @@ from songrec_sql.store import files
 from tests.interfaces import ask, assert_answers, tuples
 from tests.worlds import HIT, INDEX_DEPTH, MIDDLING, MODELS, USERS, WORLD, label, skewed
 
-
 WEIGHTS = {"none": "1", "log": "1 + ln(play_count)", "plays": "play_count::DOUBLE"}
 
 

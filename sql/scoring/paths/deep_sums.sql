@@ -1,7 +1,8 @@
 {% from "method/other_terms.sql" import boosted with context %}
 {% from "scoring/parameters.sql" import IS_PLAIN, MODEL %}
 -- Bounds on the sums, from the index of the same measure. Popular songs have deep lists there, and a
--- song missing from a list has at most that list's cutoff. The other heard songs have few listeners.
+-- song missing from a list has at most that list's cutoff. The other heard songs have few listeners,
+-- and are counted, or for plain Jaccard bounded.
 -- A song with no row has at most the weighted sum of the cutoffs: the asker's slack.
 CREATE OR REPLACE MACRO {{ store }}.deep_sums(heard, {{ MODEL }}) AS TABLE
 WITH deep AS MATERIALIZED (FROM {{ store }}.deep_heard(heard, {{ IS_PLAIN }})),
