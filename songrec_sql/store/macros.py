@@ -46,8 +46,8 @@ def private_macros() -> dict[str, str]:
 def definitions(store: Store) -> dict[str, str]:
     """Each macro's statement, by name, in an order in which they can be made."""
     templates = private_macros() | {name: f"api/{name}" for name in PUBLIC_MACROS}
-    is_small = _is_small(store)
-    return {name: store.render(path, is_small=is_small) for name, path in templates.items()}
+    facts = {"is_small": _is_small(store), "deep_depth": _deep_depth(store)}
+    return {name: store.render(path, **facts) for name, path in templates.items()}
 
 
 def define(store: Store) -> None:
@@ -75,6 +75,15 @@ def save(store: Store) -> dict[str, int]:
         for statement in statements.values() if has_moved else changed:
             store.engine.rows(statement)
     return digests
+
+
+def _deep_depth(store: Store) -> int:
+    """How far down the index can bound today's sums. Some released indexes have no deep lists."""
+    index = store.state.index
+    if index is None or store.state.listens_since(index):
+        return 0
+    [(depth,)] = store.run("store/deep_depth")
+    return int(depth)
 
 
 def _is_small(store: Store) -> bool:
