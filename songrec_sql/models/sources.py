@@ -20,8 +20,8 @@ from songrec_sql.models.matrices import Array
 from songrec_sql.options.model import Model
 from songrec_sql.store.store import Store
 
-# A similarity takes 12 bytes. A table may have a third of the memory; counts share theirs.
-BYTES_PER_LISTED, BYTES_PER_COUNTED = 36, 60
+# A similarity takes 12 bytes. A table may have over a third of the memory; counts share theirs.
+BYTES_PER_LISTED, BYTES_PER_COUNTED = 32, 60
 MOST_CELLS_PER_STEP = 2_000_000
 PAIRS_PER_CELL = 30
 
