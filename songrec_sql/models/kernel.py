@@ -136,18 +136,30 @@ def _add_row(
 ) -> int:
     """Adds up one row. Returns how many columns it noted in `touched`, or -1 for too many."""
     starts, columns, values, factors = right
-    middles = left.columns[left.starts[row] : left.starts[row + 1]]
+    ahead = left.columns[left.starts[row] :]
+    middles = ahead[: left.starts[row + 1] - left.starts[row]]
     count, is_dense = np.uint32(0), len(middles) * len(columns) > len(terms) * len(starts) // 4
     for at, middle in enumerate(middles):
-        if at + 8 < len(middles):  # Most of the time would go to waiting for memory.
-            _prefetch(starts, middles[at + 8])
-            for line in range(starts[middles[at + 2]], starts[middles[at + 2] + 1], 16):
+        if at + 8 < len(ahead):  # Most of the time would go to waiting for memory.
+            _prefetch(starts, ahead[at + 8])
+            soon, end = starts[ahead[at + 2]], starts[ahead[at + 2] + 1]
+            for line in range(soon, min(end, soon + 256), 16):
                 _prefetch(columns, line)
+                if len(values):
+                    _prefetch(values, line)
+                    _prefetch(values, line + 8)
         first, last = np.uint64(starts[middle]), np.uint64(starts[middle + 1])
         weight = left.values[left.starts[row] + at] if len(left.values) else 1.0
         weight *= factors[middle] if len(factors) else 1.0
+        if len(values):  # In one pass, so that both arrays' misses of the cache overlap.
+            for cell in range(first, last):
+                touched[count] = column = columns[cell]
+                count += np.uint32(terms[column] == 0)
+                terms[column] += 1
+                sums[column] += weight * values[cell]
+            continue
         for cell in range(first, last if len(sums) else first):
-            sums[columns[cell]] += weight * values[cell] if len(values) else weight
+            sums[columns[cell]] += weight
         if is_dense:
             for cell in range(first, last):
                 terms[columns[cell]] += 1

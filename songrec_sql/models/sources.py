@@ -155,8 +155,10 @@ class Listed:
 
 def grouped(rows: Array, keys: Array, *arrays: Array) -> list[Array]:
     """Where each of `rows` starts, then the arrays in order of `keys`, which are among `rows`."""
-    if (keys[1:] < keys[:-1]).any():  # Most come in order, or in long runs: SQL would sort anew.
-        order = np.argsort(keys, kind="stable")
+    if (keys[1:] < keys[:-1]).any():
+        # Numbers of 16 bits, as these mostly are, sort several times faster than SQL sorts rows.
+        small = (keys - keys.min()).astype(np.min_scalar_type(rows[-1] - rows[0]))
+        order = np.argsort(small, kind="stable")
         keys, arrays = keys[order], tuple(array[order] for array in arrays)
     return [np.append(np.searchsorted(keys, rows.astype(keys.dtype)), len(keys)), *arrays]
 

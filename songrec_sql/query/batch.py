@@ -101,7 +101,7 @@ def _job(
         askers = pd.DataFrame({"asker": np.arange(len(keys), dtype="i4"), "user_key": keys})
         try:
             connection.register("songrec_askers", askers)
-            store.run("bulk/block_plays", keys=keys)
+            store.run("bulk/block_plays", is_weighted=model.weighting != "none")
             lists = pd.concat(scorer.lists("songrec_plays"))
             connection.register("songrec_lists", lists)
             if why:
@@ -113,7 +113,7 @@ def _job(
                         )  # fmt: skip
             store.run(
                 "bulk/write_part",
-                keys=keys, path=path, why=why, label=label, is_plain=model == Model(),
+                path=path, why=why, label=label, is_plain=model == Model(),
             )  # fmt: skip
         finally:
             with suppress(duckdb.Error):  # It would hide the error that ended the block.

@@ -16,10 +16,7 @@ COPY (
 {% endif %}
     FROM {{ store }}.catalogue
     JOIN songrec_lists USING (song_key)
-    JOIN (
-        SELECT asker, user_id FROM {{ store }}.users JOIN songrec_askers USING (user_key)
-        WHERE user_key BETWEEN {{ keys.min() }} AND {{ keys.max() }}
-    ) USING (asker)
+    JOIN (FROM {{ store }}.users JOIN songrec_askers USING (user_key)) USING (asker)
 {% if why %}
     LEFT JOIN songrec_reasons USING (asker, song_key)
 {% endif %}
