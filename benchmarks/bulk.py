@@ -7,16 +7,19 @@ from scipy import sparse
 from benchmarks import peers
 from benchmarks.data import open_store
 from benchmarks.measure import Times, check_agree, report
+from songrec_sql.models import neighbours as index
+from songrec_sql.options.model import Model
 
-BATCH_USERS = 50_000
-EXACT_USERS = 300
+# SciPy's blocks are independent, so its time for many users is scaled from this many.
+SCIPY_USERS = 300
 
 
 def neighbours(data):
     """Building the index, and answering from it."""
     matrix, (store, ours), theirs = data.matrix, data.indexed, Times()
     similarities = theirs.call(peers.similaripy_neighbours, matrix, 100)
-    report("`index -k 100`", ours, "similaripy", theirs, "2.5, goal 0.5")
+    report("Counting 100 neighbours", _counting(store, 100), "similaripy", theirs, "0.5, goal 0.3")
+    report("`index -k 100`", ours, "similaripy", theirs, "1, goal 0.5")
     model = peers.implicit_model(similarities)
     histories = sparse.csr_matrix(matrix.by_user, dtype=np.float64)
 
@@ -31,46 +34,54 @@ def neighbours(data):
             ours.call(recommender.recommend, matrix.user_ids[user], indexed=True)
             scipy.call(matrix.recommend, user)
             implicit.call(model.recommend, user, histories[user])
-    report("One indexed answer", ours, "SciPy, exact", scipy, 0.05)
-    report("One indexed answer", ours, "implicit", implicit, "goal 10")
+    report("One indexed answer", ours, "SciPy, exact", scipy, "0.03, goal 0.01")
+    report("One indexed answer", ours, "implicit", implicit)
 
-    # A range of ids, as in a run over everyone.
-    users = np.argsort(matrix.user_ids)[:BATCH_USERS]
-    ours, implicit, similaripy = _batch(data, store, users, "--indexed"), Times(), Times()
-    implicit.call(model.recommend, users, histories[users])
+    users = np.arange(len(matrix.user_ids))
+    ours, similaripy = _batch(data, store, "--all", "--indexed"), Times()
     similaripy.call(peers.similaripy_batch, matrix, similarities, users)
-    job = f"Indexed top 10 for {len(users):,} users"
-    report(job, ours, "implicit", implicit, 1)
-    report(job, ours, "similaripy", similaripy, "goal 0.5")
+    job = f"Indexed top 10 for all {len(users):,} users"
+    report(job, ours, "similaripy", similaripy, "0.5, goal 0.3")
 
 
 def exact_batch(data):
-    """Exact answers for many users of an indexed store."""
-    matrix, users, scipy = data.matrix, data.sample_users(EXACT_USERS), Times()
-    ours = _batch(data, data.indexed[0], users)
-    expected = scipy.call(peers.recommend_many, matrix, users)
+    """Exact answers for many users, with no index."""
+    matrix, users, scipy = data.matrix, data.sample_users(data.test_users), Times()
+    listed, sample = data.folder / "users.txt", users[:SCIPY_USERS]
+    listed.write_text("\n".join(matrix.user_ids[users]))
+    ours = _batch(data, data.store, "--users", listed)
+    expected = scipy.call(peers.recommend_many, matrix, sample)
     rows = pd.read_parquet(data.folder / "batch.parquet").set_index("user_id")
-    for user, answer in zip(users, expected, strict=True):
+    for user, answer in zip(sample, expected, strict=True):
         check_agree(
             rows.loc[matrix.user_ids[user], ["song_id", "score"]].to_numpy().tolist(), answer
         )
-    report(f"Exact top 10 for {len(users):,} users", ours, "SciPy, in blocks", scipy)
+    job, scaled = f"Exact top 10 for {len(users):,} users", scipy.scaled(len(users) / len(sample))
+    report(job, ours, f"SciPy, scaled from {len(sample)}", scaled, 0.1)
 
 
 def evaluation(data):
     """Hiding a fifth of some users' songs, and measuring the recall of their exact top 10."""
-    ours, scipy, count = Times(), Times(), data.test_users
-    ours.songrec("evaluate", "--db", data.store, "--max-users", count, "--format", "json")
-    # SciPy's blocks are independent, and all of them would take about an hour.
-    sample = data.sample_users(min(count, EXACT_USERS))
+    scipy, count = Times(), data.test_users
+    sample = data.sample_users(min(count, SCIPY_USERS))
     scipy.call(peers.evaluate, data.matrix, sample, data.random)
-    scaled = scipy.scaled(count / len(sample))
-    report(f"`evaluate`, {count:,} users", ours, f"SciPy, scaled from {len(sample)}", scaled, 0.5)
+    peer, scaled = f"SciPy, scaled from {len(sample)}", scipy.scaled(count / len(sample))
+    for measure in ("jaccard", "rp3beta"):
+        ours, flags = Times(), ["--measure", measure, "--max-users", count, "--format", "json"]
+        ours.songrec("evaluate", "--db", data.store, *flags)
+        report(f"`evaluate`, {measure}, {count:,} users", ours, peer, scaled, 0.1)
 
 
-def _batch(data, store, users, *flags):
-    listed, times = data.folder / "users.txt", Times()
-    listed.write_text("\n".join(data.matrix.user_ids[users]))
-    output = data.folder / "batch.parquet"
-    times.songrec("recommend", "--db", store, "--users", listed, "--output", output, *flags)
+def _counting(path, k):
+    """What `index` does from reading the store to having k neighbours a song in memory."""
+    times = Times()
+    with open_store(path) as recommender, recommender._handle.reading() as store:
+        tasks = [task for task, _ in index._plan(store, 0, k, k)]
+        times.call(lambda: sum(1 for _ in index._count(Model(), store, tasks)))
+    return times
+
+
+def _batch(data, store, *flags):
+    times = Times()
+    times.songrec("recommend", "--db", store, "--output", data.folder / "batch.parquet", *flags)
     return times
