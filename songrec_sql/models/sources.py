@@ -21,7 +21,8 @@ from songrec_sql.options.model import Model
 from songrec_sql.store.store import Store
 
 # A similarity takes 12 bytes. A table may have over a third of the memory; counts share theirs.
-BYTES_PER_LISTED, BYTES_PER_COUNTED = 32, 60
+BYTES_PER_LISTED, BYTES_PER_COUNTED = 32, 45
+LEAST_FILLED = 0.25
 MOST_CELLS_PER_STEP = 2_000_000
 PAIRS_PER_CELL = 30
 
@@ -69,14 +70,19 @@ class Counted:
     def similarities(self, model: Model, heard: Array, boost: Boost) -> Ranges:
         """Only the songs `heard` have cells. Everyone who heard a song shares its row."""
         store = self._store
+        most = store.engine.memory_bytes() // BYTES_PER_COUNTED
         most_cells = np.minimum(self._pairs, len(heard))
         weighted, scale = matrices.measured(
             store, model, Sparse(np.zeros(1, "i8"), np.zeros(0, "u4"))
         )
         for loaded, by_song in self._by_song:
-            work = (most_cells + np.diff(by_song.starts))[loaded.start : loaded.stop]
-            for run in matrices.runs(work, store.engine.memory_bytes() // BYTES_PER_COUNTED):
-                keys = loaded[run.start : run.stop]
+            bounds = matrices.starts(most_cells + np.diff(by_song.starts))
+            start, filled = loaded.start, 1.0
+            while start < loaded.stop:
+                # Each range costs a pass over the heard songs' listeners, so they should be few.
+                # Songs with near keys are about as popular, and fill their bound alike.
+                end = int(bounds.searchsorted(bounds[start] + most / max(filled, LEAST_FILLED)))
+                keys = range(start, min(max(end, start + 1), loaded.stop))
                 songs = by_song._replace(starts=by_song.starts[keys.start : keys.stop + 1])
                 first, last = songs.starts[[0, -1]]
                 songs = Sparse(songs.starts - first, songs.columns[first:last])
@@ -88,7 +94,10 @@ class Counted:
                     scale._replace(columns=scale.columns[keys.start : keys.stop]),
                 )
                 room = most_cells[keys.start : keys.stop].sum()
-                yield keys, _stacked(rows, room, boost.rows(keys))
+                found = _stacked(rows, room, boost.rows(keys))
+                start, filled = keys.stop, len(found.columns) / max(1, room)
+                yield keys, found
+                del found  # The next would not fit beside it.
 
     def _rows(self, heard: Array, keys: range, by_user: Sparse, scale: Scale) -> Iterator[Rows]:
         order = kernel.Order(np.zeros(len(keys), "i4"), False)
