@@ -79,8 +79,11 @@ def signalled_midway(folder, parts, number):
     blocks = small_blocks()
     blocks.__enter__()
 
+    def written():
+        return [path for path in folder.rglob("*") if path.suffix in (".npy", ".parquet")]
+
     def on_call(frame, *_):
-        if frame.f_code.co_name == "advance" and len(list(folder.rglob("*.npy"))) >= parts:
+        if frame.f_code.co_name == "advance" and len(written()) >= parts:
             sys.settrace(None)
             os.kill(os.getpid(), number)
 
