@@ -127,12 +127,6 @@ class State:
         return bool(self.listens_since(built) or lacks_plays)
 
     @property
-    def has_deep_lists(self) -> bool:
-        """Whether the index can bound today's Jaccard sums."""
-        index = self.index
-        return index is not None and index.model == Model() and not self.listens_since(index)
-
-    @property
     def is_large(self) -> bool:
         """Whether batches gain by bounds, and one user's other models by packed counters."""
         return self.sizes.listens > MOST_LISTENS_TO_SHARE
