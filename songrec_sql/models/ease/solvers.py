@@ -24,8 +24,6 @@ PYTHON_BYTES, BYTES_PER_LISTEN = 350_000_000, 12
 BLOCK_SONGS, CENTRE_SHARE, SEED_SHARE = 4_000, 0.4, 0.02
 # Widening a block's row to all songs takes a pass over the listens, and needs their values.
 MOST_WIDENING_WORK, BYTES_TO_WIDEN = 500_000_000_000, 100
-# Rough speeds of one thread, to tell whether a solve fits in a time budget.
-FLOPS, CELLS_PER_SECOND, LISTENS_PER_SECOND = 2.5e10, 8e7, 1.5e9
 
 
 class Rows(NamedTuple):
@@ -63,18 +61,8 @@ class Solver(ABC):
     def jobs(self, matrices: Matrices, is_wanted: Array) -> Iterator[Jobs]:
         """Jobs that give each wanted song's row, once."""
 
-    def seconds(self) -> float:
-        """A rough guess at how long all rows take."""
-        sizes = self.store.state.sizes
-        inverting = self._inversions() * self.side**3 / FLOPS
-        each_row = sizes.songs / CELLS_PER_SECOND + sizes.listens / LISTENS_PER_SECOND
-        return (inverting + sizes.songs * each_row) / self.store.engine.threads()
-
     def __str__(self) -> str:
         return "by an exact solve"
-
-    def _inversions(self) -> float:
-        return 1
 
 
 class BySongs(Solver):
@@ -130,9 +118,6 @@ class InBlocks(Solver):
 
     def __str__(self) -> str:
         return f"approximately, in blocks of {self.side:,}: an exact solve does not fit in memory"
-
-    def _inversions(self) -> float:
-        return self.store.state.sizes.songs / (CENTRE_SHARE * self.side)
 
     def _block_jobs(
         self, matrices: Matrices, diagonal: Array, is_wanted: Array, is_widened: bool
