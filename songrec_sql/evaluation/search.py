@@ -16,8 +16,8 @@ from songrec_sql.store.state import Sizes
 log = logging.getLogger("songrec_sql")
 
 SHARE_BEFORE_ARTISTS = 0.6
-# A solve of EASE takes about songs * side * side steps. Blocks keep the side from growing.
-LARGEST_SIDE = 6_000
+# For each song, EASE takes side * side steps and a pass over the listens. Blocks limit the side.
+LARGEST_SIDE, STEPS_PER_LISTEN = 6_000, 10
 SOLVING_STEPS_PER_TRIAL = 6e10
 # A solve cannot be cut short, so under a time budget the first is judged by a slow machine's pace.
 SOLVING_STEPS_PER_SECOND = 2.5e10
@@ -77,4 +77,5 @@ def search(
 
 
 def _solving_steps(sizes: Sizes) -> int:
-    return sizes.songs * min(sizes.users, sizes.songs, LARGEST_SIDE) ** 2
+    side = min(sizes.users, sizes.songs, LARGEST_SIDE)
+    return sizes.songs * (side * side + STEPS_PER_LISTEN * sizes.listens)
