@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import logging
 import math
+import sys
 import time
 from collections.abc import Sequence
 
 from songrec_sql.db import progress
 from songrec_sql.evaluation.judge import Judge, Result
 from songrec_sql.evaluation.proposals import Proposals
+from songrec_sql.options.evaluating import TRIALS
 from songrec_sql.options.model import Model
 from songrec_sql.store.state import Sizes
 
@@ -27,13 +29,14 @@ def search(
     judge: Judge,
     measures: Sequence[str],
     metric: str,
-    trials: int,
+    most_trials: int | None,
     time_budget: float | None,
     *,
     listens_only: bool,
 ) -> dict[Model, Result]:
     """The results of the models tried, best first. Ties go to the earlier."""
     began, budget = time.monotonic(), time_budget or math.inf
+    trials = most_trials or (sys.maxsize if time_budget else TRIALS)
     results: dict[Model, Result] = {}
 
     def spent() -> float:

@@ -126,11 +126,12 @@ def _store_lists(store: Store, model: Model, blocks: Sequence[Block]) -> None:
     with progress.count("Storing neighbours", len(blocks)) as advance:
         for (_, depth), group in groupby(by_songs, lambda block: block.task[2:]):
             frames = [_frame(block) for block in group]
-            connection.register("found_neighbours", pd.concat(frames))
+            connection.register("found_neighbours", found := pd.concat(frames))
             store.run(
                 "bulk/index_neighbours",
                 is_split=len(frames) > 1, depth=depth, is_jaccard=model == Model(),
             )  # fmt: skip
+            found.drop(columns=found.columns, inplace=True)  # The transaction keeps each frame.
             advance(len(frames))
     connection.unregister("found_neighbours")
 

@@ -10,6 +10,8 @@ from songrec_sql.options.kinds import Choice, Choices, Count, File, Flag, Number
 from songrec_sql.options.measures import MEASURES
 from songrec_sql.options.protocols import ACCURACY_METRICS, PROTOCOLS
 
+TRIALS = 40
+
 
 class SplitOptions(TypedDict, total=False):
     """A protocol, and the caller's changes to it."""
@@ -33,10 +35,13 @@ class SplitOptions(TypedDict, total=False):
 
 
 class SearchOptions(TypedDict, total=False):
-    trials: Annotated[int, Count("Try at most this many models.", default=40)]
+    trials: Annotated[
+        int | None,
+        Count("Try at most this many models.", when_unset=f"{TRIALS}, unless a time is given"),
+    ]
     time_budget: Annotated[
         float | None,
-        Number("End the search sooner, after this long.", 0, above_low=True, metavar="SECONDS"),
+        Number("End the search after this long.", 0, above_low=True, metavar="SECONDS"),
     ]
     metric: Annotated[str, Choice("What to make highest.", ACCURACY_METRICS, default="ndcg")]
     measures: Annotated[

@@ -239,3 +239,8 @@ def test_bad_options_are_refused(recommender, options):
 def test_save_needs_a_store():
     result = CliRunner().invoke(main, ["tune", "--triplets", "listens.tsv", "--save"])
     assert (result.exit_code, "--save needs --db" in result.stderr) == (2, True)
+
+
+def test_a_time_budget_alone_sets_no_limit_on_the_trials(world_in, monkeypatch):
+    monkeypatch.setattr("songrec_sql.evaluation.search.TRIALS", 1)
+    assert len(world_in("loaded").tune(time_budget=600, measures="cosine", listens_only=True)) > 3
