@@ -104,6 +104,8 @@ def _prepare(
     if not users:
         left = f" after {subset}" if subset else ""
         advice = " Lower those limits." if left else ""
+        if tuning:
+            advice += " Tuning hides songs twice, so it needs users with three songs or more."
         if kept != listens:
             advice += " Raise --song-share."
         if test is not None:

@@ -16,6 +16,10 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Columns this near have much the same scale, so the least of theirs rules most cells out cheaply.
+BAND = np.uint32(512)
+FEW = 200
+
 
 class Sparse(NamedTuple):
     """Row r has columns[starts[r]:starts[r + 1]]. Without `values`, every cell is 1."""
@@ -92,7 +96,8 @@ def product(
 
     Returns each row's number of cells, and the cells' columns, scores and numbers of terms.
     """
-    width, room, end, least = len(order.ranks), depths.sum(), 0, np.inf
+    width, room, end = len(order.ranks), depths.sum(), 0
+    least = np.full((width // BAND + 1, 2), np.inf)
     terms, touched = np.zeros(width, np.uint32), np.empty(width + 1, np.uint32)
     sums = np.zeros(width * (len(left.values) + len(right.values) + len(right.factors) > 0))
     found, kept = _cells(width + 1), _cells(room)
@@ -100,7 +105,9 @@ def product(
     lengths, used = np.zeros(len(rows), np.int64), np.zeros(len(order.groups), np.uint32)
     for column in range(width):
         everything[column] = column
-        least = min(least, scale.columns[column, 1] if len(scale.rows) else 0.0)
+        for part in range(2):
+            number = scale.columns[column, part] if len(scale.rows) else 0.0
+            least[column // BAND, part] = min(least[column // BAND, part], number)
     for place, row in enumerate(rows):
         depth, count = depths[place], _add_row(left, right, row, terms, sums, touched)
         hidden = order.hidden.columns[:0]
@@ -173,7 +180,7 @@ def _add_row(
 
 @compiled
 def _collect(
-    row: int, cells: Array, terms: Array, sums: Array, scale: Scale, least: float, ranks: Array,
+    row: int, cells: Array, terms: Array, sums: Array, scale: Scale, least: Array, ranks: Array,
     order: Order, enough: int, found: Cells,
 ) -> int:  # fmt: skip
     """Empties the sums into `found`, less cells that `enough` others are sure to beat."""
@@ -181,18 +188,21 @@ def _collect(
     factor, term = (scale.rows[row, 0], scale.rows[row, 1]) if is_scaled else (0.0, 1.0)
     columns, scores, counts = found
     first = row if order.diagonal_first else -1
-    size, limit, least_total = 0, 3 * enough + 64, -np.inf
+    size, limit = 0, 4 * enough + 32
     floor, last, last_rank = -np.inf, np.nan, 0.0
     for column in cells:
         count = terms[column]
         total, terms[column] = float(count), 0
         if len(sums):
             total, sums[column] = sums[column], 0
-        if count == 0 or (total < least_total and column != first):
+        if count == 0:
             continue
-        divisor = term
+        divisor, band = term + slope * total, column // BAND
+        bound = divisor + factor * least[band, 0] + least[band, 1] if is_scaled else 1.0
+        if total < floor * bound and floor > 0 and column != first:
+            continue
         if is_scaled:
-            divisor += slope * total + factor * numbers[column, 0] + numbers[column, 1]
+            divisor += factor * numbers[column, 0] + numbers[column, 1]
         score, rank = total / divisor, ranks[column]
         columns[size], scores[size], counts[size] = column, score, count
         passes = (score >= floor) & ((score != last) | (rank <= last_rank))
@@ -200,8 +210,6 @@ def _collect(
         if size == limit:
             size, floor, last, last_rank = _cut(found, size, enough, first, order)
             limit = max(limit, 2 * size)
-            if floor > 0 and floor * slope < 1:
-                least_total = floor * (term + least) / (1 - floor * slope)
     if size > enough:
         size = _cut(found, size, enough, first, order)[0]
     for at in range(size * (scale.power != 1)):
@@ -226,12 +234,13 @@ def _cut(
     for at in range(size):
         tied[ties] = -order.ranks[columns[at]]
         ties += scores[at] == last
+        enough -= scores[at] > 2 * last - floor
     last_rank = -_largest(tied[:ties], enough) if ties > enough else np.inf
     for at in range(size):
         column, score = columns[at], scores[at]
         columns[kept], scores[kept], counts[kept] = column, score, counts[at]
-        passes = score >= floor and (score != last or order.ranks[column] <= last_rank)
-        kept += passes or column == first
+        passes = (score >= floor) & ((score != last) | (order.ranks[column] <= last_rank))
+        kept += passes | (column == first)
     return kept, floor, last, last_rank
 
 
@@ -257,18 +266,28 @@ def _best(
     row: int, found: Cells, size: int, wanted: int, order: Order, used: Array, best: Array
 ) -> int:
     """Puts the places in `found` of the best cells into `best`, in order. Returns how many."""
-    heap, last_score, key, length = [(0.0, 0) for _ in range(size)], np.nan, 0.0, 0
+    keys, ranks, last_score, key, length = np.empty(size), np.empty(size, np.int32), np.nan, 0.0, 0
     for at in range(size):
         column, score = found.columns[at], found.scores[at]
         if score != last_score:
-            digits = 12 if order.is_plain or not score else 10 - math.floor(math.log10(abs(score)))
-            last_score, key = score, np.rint(score * 10.0**digits) / 10.0**digits
+            unit = 1e12
+            if score and not order.is_plain:
+                unit = 10.0 ** min(10 - math.floor(math.log10(abs(score))), 308)
+            last_score, key = score, np.rint(score * unit) / unit
         is_first = order.diagonal_first and column == row
-        heap[at] = (-np.inf if is_first else -key, int(order.ranks[column]) * 2**32 | at)
+        keys[at], ranks[at] = np.inf if is_first else key, order.ranks[column]
+    if size <= FEW and not order.cap:  # Counting each cell's betters has no branch to mispredict.
+        for at in range(size):
+            key, rank, place = keys[at], ranks[at], 0
+            for other in range(size):
+                place += (keys[other] > key) | ((keys[other] == key) & (ranks[other] < rank))
+            best[place] = at
+        return min(size, wanted)
+    heap = [(-keys[at], int(ranks[at]) * 2**32 | at) for at in range(size)]
     heapq.heapify(heap)
     while heap and length < wanted:
         best[length] = at = heapq.heappop(heap)[1] & 0xFFFFFFFF
-        length += _takes(found.columns[at], order, used)
+        length += not order.cap or _takes(found.columns[at], order, used)
     for at in range(length * (order.cap > 0)):
         used[order.groups[found.columns[best[at]]]] = 0
     return length

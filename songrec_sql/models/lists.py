@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -40,12 +41,27 @@ class Scorer:
     ) -> None:
         self._store, self._model, self._source = store, model, source
         self._n = min(n, store.state.sizes.songs)
-        self._query = partial(matrices.columns, store, model=model, filters=filters)
+        self._filters = filters
         self._boost = Boost(store, model.artist_boost)
         ranks, groups = self._query("bulk/candidates")
         cap = filters.get("max_per_artist") or 0
         self._order = Order(ranks, model == Model(), groups=groups.view("u4"), cap=cap)
         self._fillers = np.argsort(ranks)[(ranks < 0).sum() :]
+
+    def is_in_memory(self) -> bool:
+        """Loads a table, and says whether it fits whole. If so, threads may score at once."""
+        source = self._source
+        return isinstance(source, Listed) and not source.otherwise and source.fits(self._boost)
+
+    def on(self, store: Store) -> Scorer:
+        """The same scorer, asking through another cursor of the store."""
+        scorer = copy.copy(self)
+        scorer._store = store
+        return scorer
+
+    def _query(self, template: str, **context: object) -> list[Array]:
+        store, model, filters = self._store, self._model, self._filters
+        return matrices.columns(store, template, model=model, filters=filters, **context)
 
     def lists(self, plays: str) -> Iterator[pd.DataFrame]:
         """Frames of asker, rank, song_key, total and total_weight, in order of asker and rank.

@@ -73,10 +73,10 @@ def measured(store: Store, model: Model, by_user: Sparse) -> tuple[Sparse, Scale
 
 
 def in_threads(
-    store: Store, function: Callable[[Item], Result], items: Iterable[Item]
+    store: Store, function: Callable[[Item], Result], items: Iterable[Item], most: int = 0
 ) -> Iterator[Result]:
     """The results in order. Few are begun ahead, so they never pile up, and Ctrl-C is prompt."""
-    threads = store.engine.threads()
+    threads = min(filter(None, (store.engine.threads(), most)))
     begun: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(threads)
     try:

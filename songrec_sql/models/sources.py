@@ -144,6 +144,10 @@ class Listed:
             self._loaded = boost.amount, self._load(boost)
         return iter(self._loaded[1])
 
+    def fits(self, boost: Boost) -> bool:
+        keys, _ = next(self.similarities(Model(), np.zeros(0), boost))
+        return len(keys) == len(self.lengths)
+
     def _load(self, boost: Boost) -> _Shelf:
         most = self._store.engine.memory_bytes() // BYTES_PER_LISTED
         ranges = [range(len(self.lengths))]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -34,6 +34,7 @@ log = logging.getLogger("songrec_sql")
 
 # Counting reasons holds the listeners of every listed song.
 BYTES_PER_LISTENER = 600
+LANES = 2
 
 
 @contextmanager
@@ -91,13 +92,14 @@ def _source(store: Store, model: Model, indexed: bool) -> Counted | Listed:
 
 def _job(
     arguments: Mapping[str, Any], label: str | None, store: Store, tasks: Sequence[Array]
-) -> Iterator[Callable[[Path], None]]:
-    model, connection = store.state.model_for(arguments), store.engine.connection
+) -> Iterator[Callable[[Path], object]]:
+    model = store.state.model_for(arguments)
     indexed, why = bool(arguments.get("indexed")), bool(arguments.get("why"))
     source = _source(store, model, indexed)
-    scorer = Scorer(store, model, source, arguments, arguments["n"])
+    shared = Scorer(store, model, source, arguments, arguments["n"])
 
-    def write(keys: Array, path: Path) -> None:
+    def write(store: Store, keys: Array, path: Path) -> None:
+        connection, scorer = store.engine.connection, shared.on(store)
         askers = pd.DataFrame({"asker": np.arange(len(keys), dtype="i4"), "user_key": keys})
         try:
             connection.register("songrec_askers", askers)
@@ -120,7 +122,16 @@ def _job(
                 store.run("bulk/end_block")
                 connection.unregister("songrec_askers").unregister("songrec_lists")
 
-    return (partial(write, keys) for keys in tasks)
+    def write_aside(keys: Array) -> Callable[[Path], object]:
+        path = store.engine.scratch() / uuid4().hex
+        with closing(store.engine.cursor()) as engine:
+            write(Store(engine, store.state), keys, path)
+        return partial(shutil.move, path)
+
+    if indexed and not why and len(tasks) > 1 and shared.is_in_memory():
+        # Half of such a block's time goes to steps that use one thread.
+        return matrices.in_threads(store, write_aside, tasks, LANES)
+    return (partial(write, store, keys) for keys in tasks)
 
 
 def _groups_to_explain(
