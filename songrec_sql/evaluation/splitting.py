@@ -104,10 +104,10 @@ def _prepare(
     if not users:
         left = f" after {subset}" if subset else ""
         advice = " Lower those limits." if left else ""
-        if tuning:
-            advice += " Tuning hides songs twice, so it needs users with three songs or more."
         if kept != listens:
             advice += " Raise --song-share."
+        if tuning:
+            advice += " Tuning hides songs twice, so it needs users with three songs or more."
         if test is not None:
             advice += " Check that the test file has the data's user ids, but other listens."
         raise InputError(f"No user has both a song to learn from and one to hide{left}.{advice}")

@@ -131,7 +131,8 @@ def _store_lists(store: Store, model: Model, blocks: Sequence[Block]) -> None:
                 "bulk/index_neighbours",
                 is_split=len(frames) > 1, depth=depth, is_jaccard=model == Model(),
             )  # fmt: skip
-            found.drop(columns=found.columns, inplace=True)  # The transaction keeps each frame.
+            for name in list(found):  # The transaction keeps each frame until it ends.
+                del found[name]
             advance(len(frames))
     connection.unregister("found_neighbours")
 
