@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import logging
+import math
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from songrec_sql import inputs
-from songrec_sql.db.engine import Engine
+from songrec_sql.db.engine import JOINS_AS_WRITTEN, Engine
 from songrec_sql.db.templates import render
 from songrec_sql.errors import InputError, OptionError
 from songrec_sql.evaluation.judge import Judge
@@ -24,7 +25,7 @@ from songrec_sql.store.store import Store
 log = logging.getLogger("songrec_sql")
 
 MOST_VALIDATION_USERS = 20_000
-PYTHON_BYTES = 250_000_000
+PYTHON_BYTES, BYTES_PER_LISTEN = 250_000_000, 150
 SEARCH_BYTES, SEARCH_BYTES_PER_LISTEN = 1_850_000_000, 100
 
 
@@ -94,10 +95,8 @@ def _prepare(
                 context.update(listens="test_training", kept="test_training")
             engine.run("evaluation/split", stage=stage, **context)
     store = Store.create(engine, lasting=False)
-    inputs.stage_titles(engine.connection, None)
-    inputs.stage_mismatches(engine.connection, None)
     users = 0
-    if take_in(store, gather(engine, _as_staged(f"{stage}_training"))).rows:
+    if _load(store, f"{stage}_training"):
         store.run("evaluation/artists", folder=engine.scratch())
         store.save()
         [(users,)] = store.run("evaluation/askers", stage=stage, protocol=protocol)
@@ -123,5 +122,18 @@ def _warn_about_file(repeated: int, strangers: int) -> None:
         log.warning(f"Skipped {strangers:,} test users who have no other listens in the data.")
 
 
-def _as_staged(listens: str) -> str:
-    return f"({render('load/untimed', listens=listens)})"
+def _load(store: Store, listens: str) -> int:
+    """Adds some of the users at a time, so that each step fits in memory. Returns the rows."""
+    engine, rows = store.engine, 0
+    [(count,)] = engine.rows("SELECT count(*) FROM all_listens")
+    pieces = math.ceil(count * BYTES_PER_LISTEN / engine.memory_bytes())
+    for piece in range(pieces):
+        inputs.stage_titles(engine.connection, None)
+        inputs.stage_mismatches(engine.connection, None)
+        staged = render("evaluation/piece", listens=listens, piece=piece, pieces=pieces)
+        with engine.tuned(JOINS_AS_WRITTEN):
+            gathered = gather(engine, f"({staged})")
+        if gathered.rows:
+            rows += take_in(store, gathered).rows
+            store.save()
+    return rows
