@@ -67,6 +67,9 @@ class Counted:
             lambda keys: matrices.listeners(store, matrices.histories(store, keys)),
         )
 
+    def load(self) -> None:
+        _ = self._pairs, self._by_song
+
     def similarities(self, model: Model, heard: Array, boost: Boost) -> Ranges:
         """Only the songs `heard` have cells. Everyone who heard a song shares its row."""
         store = self._store

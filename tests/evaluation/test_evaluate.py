@@ -107,3 +107,10 @@ def test_bad_options_are_refused(recommender, options, message):
 def test_nobody_to_test_is_an_error(recommender, options, message):
     with pytest.raises(InputError, match=message):
         recommender.evaluate(**options)
+
+
+@pytest.mark.parametrize("measure", ["jaccard", "ease"])
+def test_loading_the_training_listens_in_pieces_changes_nothing(world_in, monkeypatch, measure):
+    whole = world_in("loaded").evaluate(measure=measure)
+    monkeypatch.setattr("songrec_sql.evaluation.splitting.BYTES_PER_LISTEN", 2**30 // 300)
+    assert world_in("loaded").evaluate(measure=measure).equals(whole)
