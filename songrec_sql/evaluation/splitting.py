@@ -105,7 +105,7 @@ def _prepare(
         advice = " Lower those limits." if left else ""
         if kept != listens:
             advice += " Raise --song-share."
-        if tuning:
+        if tuning and not advice:
             advice += " Tuning hides songs twice, so it needs users with three songs or more."
         if test is not None:
             advice += " Check that the test file has the data's user ids, but other listens."

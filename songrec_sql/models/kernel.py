@@ -18,7 +18,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Columns this near have much the same scale, so the least of theirs rules most cells out cheaply.
 BAND = np.uint32(512)
-FEW = 200
+FEW = 200  # Up to here, counting sorts cells faster than a heap.
 
 
 class Sparse(NamedTuple):

@@ -53,3 +53,12 @@ error({{ ("Bad option: " ~ message) | literal }}{{ " || coalesce(%s::VARCHAR, 'N
 {% set FILTERS -%}
 {% for name in groups.filters %}{{ name }}{{ "::BIGINT" if declared[name].kind == "count" }}{{ ", " if not loop.last }}{% endfor %}
 {%- endset %}
+
+{# Whether a call has an n of at most `most`, and none of `options`. These are the quickest tests that
+   will do: whatever fails them is checked on the long way. #}
+{% macro only_length(options, most) -%}
+typeof(n) = 'INTEGER' AND n::INTEGER BETWEEN {{ declared.n.low }} AND {{ most }}
+{%- for name in options +%}
+AND {{ "typeof(%s) = '\"NULL\"'" % name if declared[name].kind == "names" else name ~ " IS NULL" }}
+{%- endfor %}
+{%- endmacro %}

@@ -8,11 +8,7 @@ indexed_answer AS (FROM {{ store }}.plain_indexed(user, n)),
 answer AS (FROM {{ store }}.user_recommendations(user, n, {{ options | join(", ") }}))
 
 FROM query_table(CASE
-    -- The quickest tests that will do. Whatever fails them is checked on the long way.
-    WHEN typeof(n) = 'INTEGER' AND n::INTEGER BETWEEN {{ declared.n.low }} AND {{ declared.n.high }}
-{% for name in options if name != "indexed" %}
-        AND {{ "typeof(%s) = '\"NULL\"'" % name if declared[name].kind == "names" else name ~ " IS NULL" }}
-{% endfor %}
+    WHEN {{ option.only_length(options | reject("eq", "indexed"), declared.n.high) | indent(8) }}
         THEN CASE
             WHEN {{ not state.default_model }} AND indexed IS NULL THEN 'plain_answer'
             WHEN {{ state.index is not none and state.index.model == state.model_for({}) }}

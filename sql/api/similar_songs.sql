@@ -1,33 +1,15 @@
 {% import "api/arguments.sql" as option %}
-{% import "api/model.sql" as model with context %}
-{% from "api/answers.sql" import seeds with context %}
-{% from "scoring/parameters.sql" import any_given %}
 {% set options = groups.filters + groups.scoring %}
-{% set depth = "CASE WHEN NOT %s THEN n::BIGINT END" % any_given(groups.filters | reject("eq", "include_heard")) %}
+{% set index = state.index %}
+{% set is_listed = index and not state.listens_since(index) and not state.default_model and index.model.values() == jaccard %}
 -- The n songs most similar to one song: one row per song, most similar first. Only songs that share
 -- a listener with it, or a boosted artist, qualify. To the filters, it is the one heard song.
 CREATE OR REPLACE MACRO similar_songs(song, {{ option.parameters(["n"] + options) }}) AS TABLE
-WITH wanted AS MATERIALIZED (SELECT song AS songrec_argument),
-
-{{ seeds("(FROM wanted)::VARCHAR", "NULL") }},
-
-answer AS (
-    SELECT COLUMNS(lambda name: name <> 'model' OR {{ model.IS_LABELLED }})
-    FROM (
-        SELECT *, {{ model.LABEL | indent(8) }} AS model
-        FROM {{ store }}.nearest_songs(
-            'played', {{ store }}.path('similar', {{ depth }}, {{ model.arguments() | indent(12) }}),
-            n::BIGINT, {{ option.FILTERS }},
-            {{ model.arguments() | indent(12) }}
-        )
-    )
-)
+WITH plain_answer AS (FROM {{ store }}.plain_similar(song, n)),
+answer AS (FROM {{ store }}.similar_to_song(song, n, {{ options | join(", ") }}))
 
 FROM query_table(CASE
-    {{ option.checks(["n"] + options) }}
-    {{ model.CHECKS }}
-    WHEN weighting IS NOT NULL
-        THEN {{ option.refuse("weighting is about a history, so it does not apply to one song.") }}
+    WHEN {{ option.only_length(options, index.k if is_listed else 0) | indent(8) }} THEN 'plain_answer'
     ELSE 'answer'
 END) AS songs
 ORDER BY songs.rank;

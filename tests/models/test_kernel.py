@@ -92,3 +92,8 @@ def test_thousands_of_scores_that_round_alike_go_by_rank(is_plain, size):
     left, rows, depths = sparse(np.ones((1, 1))), np.arange(1), np.full(1, 10)
     columns = kernel.product(left, sparse(right), rows, depths, Scale(), order, True)[1]
     assert order.ranks[columns].tolist() == list(range(10))
+
+
+def test_it_compiles_with_nowhere_to_keep_the_machine_code():
+    with_no_file = eval("lambda number: number + 1")
+    assert kernel.compiled(with_no_file)(1) == 2
