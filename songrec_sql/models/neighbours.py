@@ -57,8 +57,13 @@ def build_index(
     work = sum(block.work for block in left)
     with runner(store, path, scheduler) as run, progress.count("Counting pairs", work) as advance:
         run(partial(_count, model), left, advance)
-    with store.engine.lending(), store.transaction():
+    if store.state.index:
+        with store.transaction():
+            store.save(index=None)
+    with store.engine.lending():
+        # Not in a transaction, which would keep every block's frame until it ends.
         _store_lists(store, model, blocks)
+    with store.engine.lending(), store.transaction():
         store.run(
             "bulk/index_cutoffs",
             deep_songs=deep_songs, depth=deep_depth, is_jaccard=model == Model(),
@@ -126,13 +131,11 @@ def _store_lists(store: Store, model: Model, blocks: Sequence[Block]) -> None:
     with progress.count("Storing neighbours", len(blocks)) as advance:
         for (_, depth), group in groupby(by_songs, lambda block: block.task[2:]):
             frames = [_frame(block) for block in group]
-            connection.register("found_neighbours", found := pd.concat(frames))
+            connection.register("found_neighbours", pd.concat(frames))
             store.run(
                 "bulk/index_neighbours",
                 is_split=len(frames) > 1, depth=depth, is_jaccard=model == Model(),
             )  # fmt: skip
-            for name in list(found):  # The transaction keeps each frame until it ends.
-                del found[name]
             advance(len(frames))
     connection.unregister("found_neighbours")
 

@@ -8,6 +8,7 @@ nearest AS MATERIALIZED (
     FROM {{ store }}.neighbours
     JOIN {{ store }}.find_songs((SELECT songrec_argument FROM wanted)::VARCHAR, false) USING (song_key)
     WHERE rank BETWEEN 1 AND (SELECT songrec_length FROM wanted)
+    LIMIT {{ state.index.k if state.index else 0 }} -- This drops no row. It shows the planner which side of the next join is small.
 )
 
 SELECT rank, song_id, title, artist, shared_listeners, {{ rounded("similarity", true) }} AS similarity
