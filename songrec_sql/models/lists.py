@@ -12,8 +12,7 @@ import numpy as np
 import pandas as pd
 
 from songrec_sql.models import kernel, matrices
-from songrec_sql.models.kernel import Order, Scale, Sparse
-from songrec_sql.models.matrices import Array
+from songrec_sql.models.kernel import Array, Order, Scale, Sparse
 from songrec_sql.models.sources import Boost, Counted, Listed, grouped
 from songrec_sql.options.model import Model
 from songrec_sql.store.store import Store

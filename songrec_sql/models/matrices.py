@@ -6,17 +6,15 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from songrec_sql.models import kernel
-from songrec_sql.models.kernel import Scale, Sparse
+from songrec_sql.models.kernel import Array, Scale, Sparse
 from songrec_sql.options.model import Model
 from songrec_sql.store.store import Store
 
-Array = NDArray[Any]
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 

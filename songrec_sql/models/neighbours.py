@@ -19,7 +19,7 @@ from songrec_sql.db import progress
 from songrec_sql.db.templates import fingerprint
 from songrec_sql.models import kernel, matrices
 from songrec_sql.models.blocks import Block, discard_parts, runner, unwritten
-from songrec_sql.models.matrices import Array
+from songrec_sql.models.kernel import Array
 from songrec_sql.options.model import Model
 from songrec_sql.store import files
 from songrec_sql.store.state import Built
@@ -63,12 +63,12 @@ def build_index(
     with store.engine.lending():
         # Not in a transaction, which would keep every block's frame until it ends.
         _store_lists(store, model, blocks)
-    with store.engine.lending(), store.transaction():
-        store.run(
-            "bulk/index_cutoffs",
-            deep_songs=deep_songs, depth=deep_depth, is_jaccard=model == Model(),
-        )  # fmt: skip
-        store.save(index=Built(model, k, store.state.sizes.listens))
+        with store.transaction():
+            store.run(
+                "bulk/index_cutoffs",
+                deep_songs=deep_songs, depth=deep_depth, is_jaccard=model == Model(),
+            )  # fmt: skip
+            store.save(index=Built(model, k, store.state.sizes.listens))
     if path is None:
         shutil.rmtree(folder)
     log.info(

@@ -15,8 +15,7 @@ from itertools import chain
 import numpy as np
 
 from songrec_sql.models import kernel, matrices
-from songrec_sql.models.kernel import Scale, Sparse
-from songrec_sql.models.matrices import Array
+from songrec_sql.models.kernel import Array, Scale, Sparse
 from songrec_sql.options.model import Model
 from songrec_sql.store.store import Store
 

@@ -20,8 +20,8 @@ from songrec_sql.db.engine import JOINS_AS_WRITTEN
 from songrec_sql.errors import UnknownUserError, some
 from songrec_sql.models import matrices
 from songrec_sql.models.blocks import Block, runner
+from songrec_sql.models.kernel import Array
 from songrec_sql.models.lists import Scorer, entries_per_group
-from songrec_sql.models.matrices import Array
 from songrec_sql.models.sources import Counted, Listed
 from songrec_sql.options.model import Model
 from songrec_sql.query.learning_on_demand import learn_if_needed

@@ -12,7 +12,8 @@ import pandas as pd
 from songrec_sql.db import progress
 from songrec_sql.errors import OptionError
 from songrec_sql.models.ease import solvers
-from songrec_sql.models.ease.matrices import Array, Matrices
+from songrec_sql.models.ease.matrices import Matrices
+from songrec_sql.models.kernel import Array
 from songrec_sql.models.matrices import in_threads, runs, starts
 from songrec_sql.options.building import DEFAULT_WEIGHTS
 from songrec_sql.options.model import Model

@@ -6,18 +6,15 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.linalg import lapack
 
 from songrec_sql.errors import OptionError
 from songrec_sql.models import kernel
-from songrec_sql.models.kernel import Order, Scale, Sparse
+from songrec_sql.models.kernel import Array, Order, Scale, Sparse
 from songrec_sql.models.matrices import columns, histories, in_threads, runs
 from songrec_sql.options.model import Model
 from songrec_sql.store.store import Store
-
-Array = NDArray[Any]
 
 MOST_CELLS_AT_ONCE, BYTES_PER_CELL = 1_000_000, 400
 MOST_LISTENS_AT_ONCE = 4_000_000

@@ -14,7 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from songrec_sql.models.ease.matrices import Array, Matrices, unfold
+from songrec_sql.models.ease.matrices import Matrices, unfold
+from songrec_sql.models.kernel import Array
 from songrec_sql.store.store import Store
 
 # The dense matrix, or a block's two, get what Python, DuckDB and the listens leave of the memory
