@@ -18,6 +18,7 @@ SMALL = {
     "models.sources.BYTES_PER_LISTED": 2**30 // 200,
     "models.sources.BYTES_PER_COUNTED": 2**30 // 1500,
     "models.sources.MOST_CELLS_PER_STEP": 300,
+    "models.ease.shards.BYTES_PER_LISTEN": 2**30 // 1500,
     "query.batch.BYTES_PER_LISTENER": 2**30 // 4000,
 }
 # Rows so wide that only this many fit in the memory limit.

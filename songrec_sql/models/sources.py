@@ -5,10 +5,7 @@ A source gives them as heard songs by candidates, for one range of candidates af
 
 from __future__ import annotations
 
-import pickle
-import tempfile
-import weakref
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from itertools import chain
 
@@ -16,6 +13,7 @@ import numpy as np
 
 from songrec_sql.models import kernel, matrices
 from songrec_sql.models.kernel import Array, Scale, Sparse
+from songrec_sql.models.shelf import Shelf
 from songrec_sql.options.model import Model
 from songrec_sql.store.store import Store
 
@@ -58,9 +56,9 @@ class Counted:
         return matrices.columns(self._store, "bulk/song_pairs")[0]
 
     @cached_property
-    def _by_song(self) -> _Shelf:
+    def _by_song(self) -> Shelf[Sparse]:
         store = self._store
-        return _Shelf(
+        return Shelf(
             store,
             matrices.key_ranges(store),
             lambda keys: matrices.listeners(store, matrices.histories(store, keys)),
@@ -133,7 +131,7 @@ class Listed:
     ) -> None:
         self._store, self.otherwise = store, otherwise
         self._query = partial(matrices.columns, store, table=table, depth=depth)
-        self._loaded: tuple[float, _Shelf] | None = None
+        self._loaded: tuple[float, Shelf[Sparse]] | None = None
 
     @cached_property
     def lengths(self) -> Array:
@@ -150,14 +148,14 @@ class Listed:
         keys, _ = next(self.similarities(Model(), np.zeros(0), boost))
         return len(keys) == len(self.lengths)
 
-    def _load(self, boost: Boost) -> _Shelf:
+    def _load(self, boost: Boost) -> Shelf[Sparse]:
         most = self._store.engine.memory_bytes() // BYTES_PER_LISTED
         ranges = [range(len(self.lengths))]
         if self.lengths.sum() > most:
             ranges = matrices.runs(self._query("bulk/listed_counts", key="other_key")[0], most)
         # A range ends with the first column that fills it.
         room = min(self.lengths.sum(), most + len(self.lengths))
-        return _Shelf(
+        return Shelf(
             self._store, ranges, lambda keys: _stacked(self._rows(keys), room, boost.rows(keys))
         )
 
@@ -187,26 +185,3 @@ def _stacked(parts: Iterable[Rows], room: int, last: Rows) -> Sparse:
         lengths.append(part[0])
         columns[start:end], values[start:end] = part[1:]
     return Sparse(matrices.starts(np.concatenate(lengths)), columns[:end], values[:end])
-
-
-class _Shelf:
-    """A matrix for each range. One stays in memory; several wait in a file for their turn."""
-
-    def __init__(self, store: Store, ranges: list[range], load: Callable[[range], Sparse]) -> None:
-        self._ranges, self._places = ranges, []
-        if len(ranges) == 1:
-            self._only = load(ranges[0])
-            return
-        self._file = tempfile.TemporaryFile(dir=store.engine.scratch())  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
-        for keys in ranges:
-            self._places.append(self._file.tell())
-            pickle.dump(load(keys), self._file, pickle.HIGHEST_PROTOCOL)
-
-    def __iter__(self) -> Ranges:
-        if len(self._ranges) == 1:
-            yield self._ranges[0], self._only
-            return
-        for keys, place in zip(self._ranges, self._places, strict=True):
-            self._file.seek(place)
-            yield keys, pickle.load(self._file)

@@ -3,6 +3,7 @@
 -- the heard song's scale, and the candidate's factor.
 SELECT
     song_key,
+    listeners,
     pow(popularity, -{{ model.alpha | literal }} / 2) AS scale,
     pow(popularity, {{ model.alpha | literal }} / 2 - {{ model.beta | literal }}) AS candidate_factor
 FROM (SELECT *, listeners / avg(listeners) OVER () AS popularity FROM {{ store }}.song_counts)

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from songrec_sql import Recommender
-from songrec_sql.errors import OptionError
-from songrec_sql.models.ease import learning, matrices, solvers
+from songrec_sql.models.ease import learning, matrices, shards, solvers
 from songrec_sql.options.model import Model
+from tests import sizes
 
 
 def random_listens(users, songs, seed=1, density=0.2):
@@ -129,18 +129,18 @@ def test_weights_from_blocks_say_so(monkeypatch):
         }
 
 
-def test_the_solver_is_chosen_by_memory():
+def test_the_solver_is_chosen_by_memory(monkeypatch):
     listens = pd.DataFrame({"user": range(3000), "song": range(3000)})
     with (
         Recommender.from_frame(listens, "user", "song") as recommender,
         recommender._handle.reading() as store,
     ):
-        store.engine.rows("SET memory_limit = '700MiB'")
+        monkeypatch.setattr(store.engine, "memory_bytes", lambda: 150_000_000)
         assert isinstance(solvers.choose(store), solvers.BySongs)
-        store.engine.rows("SET memory_limit = '200MiB'")
+        monkeypatch.setattr(store.engine, "memory_bytes", lambda: 140_000_000)
         solver = solvers.choose(store)
         assert isinstance(solver, solvers.InBlocks)
-        assert 2 * 8 * solver.side**2 <= 40 * 2**20
+        assert 2 * 8 * solver.side**2 <= 70_000_000
 
 
 def test_forgetting_gives_the_weights_of_a_fresh_load():
@@ -189,7 +189,46 @@ def test_weights_are_stored_in_order_of_song(monkeypatch):
     assert stored == [(song, rank) for song in (3, 41, 90) for rank in (1, 2)]
 
 
-def test_listens_that_do_not_fit_in_memory_are_refused(monkeypatch):
-    monkeypatch.setattr(solvers, "BYTES_PER_LISTEN", 10**15)
-    with pytest.raises(OptionError, match="Raise --memory-limit to"):
-        learned(random_listens(5, 5), k=2)
+@pytest.mark.parametrize("settings", [{}, {"alpha": 0.5, "beta": 0.2, "confidence": 0.7}])
+@pytest.mark.parametrize(
+    ("users", "songs", "side", "whole", "sharded"),
+    [
+        (120, 40, 50, solvers.BySongs, solvers.BySongs),
+        (60, 80, 90, solvers.ByUsers, solvers.BySongs),
+        (120, 60, 30, solvers.InBlocks, solvers.InBlocks),
+    ],
+)
+def test_many_shards_give_the_weights_of_one(
+    users, songs, side, whole, sharded, settings, monkeypatch
+):
+    use_blocks(monkeypatch, side)
+    monkeypatch.setattr(solvers, "MOST_WIDENING_WORK", 0)
+    listens, model = random_listens(users, songs), Model("ease", **settings)
+    listens["plays"] = np.random.default_rng(1).choice([1, 1, 2, 30, 31], len(listens))
+
+    def solved(store):
+        learning.solve(store, model, 7)
+        count = len(list(matrices.Matrices(store, model)._shards))
+        return type(solvers.choose(store)), count, store.engine.rows("FROM ease_weights")
+
+    with Recommender.from_frame(
+        listens, "user", "song", memory_limit=sizes.MEMORY_LIMIT
+    ) as recommender:
+        # These leave a gap in the users' keys, and histories out of their order.
+        recommender.forget("u30")
+        recommender.add(listens[::100])
+        with recommender._handle.reading() as store:
+            *one, expected = solved(store)
+            with sizes.small_blocks():
+                solver, count, weights = solved(store)
+    assert one == [whole, 1]
+    assert solver is sharded
+    assert count > 3
+    np.testing.assert_allclose(weights, expected, rtol=1e-6)
+
+
+def test_steps_that_need_all_values_are_left_out_when_they_do_not_fit(monkeypatch):
+    use_blocks(monkeypatch, 20)
+    monkeypatch.setattr(shards, "BYTES_PER_LISTEN", 10**15)  # Each user is a shard.
+    weights = learned(random_listens(8, 30, density=0.6), k=99)
+    assert set(weights.groupby("song_id").size()) == {19}

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from songrec_sql.db import progress
-from songrec_sql.errors import OptionError
 from songrec_sql.models.ease import solvers
 from songrec_sql.models.ease.matrices import Matrices
 from songrec_sql.models.kernel import Array
@@ -46,11 +45,6 @@ def learn(store: Store, model: Model, k: int | None) -> None:
 
 def solve(store: Store, model: Model, k: int, heard: Sequence[int] | None = None) -> None:
     """Fills the temporary table ease_weights, for all songs or for the keys `heard`."""
-    least = 2 * solvers.BYTES_PER_LISTEN * store.state.sizes.listens
-    if least > store.engine.memory_bytes():
-        raise OptionError(
-            f"EASE holds all the listens in memory. Raise --memory-limit to {least // 10**6 + 1}MB."
-        )
     store.run("ease/start")
     firsts, lengths = np.zeros((2, store.state.sizes.song_keys), int)
     # Songs are solved in any order. Reading them back from a file puts them in order with no sort.

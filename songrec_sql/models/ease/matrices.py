@@ -11,8 +11,10 @@ from scipy.linalg import lapack
 
 from songrec_sql.errors import OptionError
 from songrec_sql.models import kernel
+from songrec_sql.models.ease import shards
+from songrec_sql.models.ease.shards import Shard, pattern, pieces
 from songrec_sql.models.kernel import Array, Order, Scale, Sparse
-from songrec_sql.models.matrices import columns, histories, in_threads, runs
+from songrec_sql.models.matrices import columns, in_threads, runs
 from songrec_sql.options.model import Model
 from songrec_sql.store.store import Store
 
@@ -24,24 +26,17 @@ class Matrices:
     """A song's place is its position in `songs`, which holds the keys, most listened first.
 
     A listen's value is its confidence, times its user's scale and its song's.
+    Counts are sums over users, and so are added up shard by shard.
     """
 
     def __init__(self, store: Store, model: Model) -> None:
         self._store, self._model = store, model
         room = store.engine.memory_bytes() // (BYTES_PER_CELL * store.engine.threads())
         self._cells_at_once = min(MOST_CELLS_AT_ONCE, room)
-        self.songs, self.scales, self.candidate_factors = columns(store, "ease/songs", model=model)
-        [self._user_scales] = columns(store, "ease/users", model=model)
-        self._confidences, codes = self._coded_confidences()
-        self._by_user = histories(store, range(store.state.sizes.song_keys))
-        places, songs = np.zeros(store.state.sizes.song_keys, "u4"), self._by_user.columns
-        places[self.songs] = np.arange(len(self.songs))
-        for part in self._pieces(len(songs)):
-            songs[part] = places[songs[part]]
-        shape = len(self._user_scales), len(self.songs)
-        ends = self._by_user.starts.astype("i4" if len(songs) < 2**31 else "i8")
-        self._codes = sparse.csr_array((codes, songs.view("i4"), ends), shape).T.tocsr()
-        self._by_song = _pattern(self._codes)
+        self.songs, self._listeners, self.scales, self.candidate_factors = columns(
+            store, "ease/songs", model=model
+        )
+        self._shards = shards.load(store, model, self.songs)
         self._last_gram = np.zeros(0, int), np.zeros((0, 0))
 
     def slices(self, places: Array, width: int) -> list[Array]:
@@ -58,13 +53,17 @@ class Matrices:
         for part in self._pieces(len(known), len(places)):
             cells[np.ix_(known[part], known)] = self._last_gram[1][there[part]].take(there, 1)
         self._last_gram = places, cells
-        self._count(cells, known, self._codes, places, self.scales[places], self._user_scales)
+        scales = self.scales[places]
+        for _, shard in self._shards:
+            self._count(
+                cells, known, shard.codes, shard.confidences, places, scales, shard.user_scales
+            )
         return cells
 
     def gram_of_users(self) -> Array:
-        users = np.arange(len(self._user_scales))
-        cells = np.zeros((len(users), len(users)))
-        self._count(cells, users[:0], self._codes.T.tocsr(), users, self._user_scales, self.scales)
+        _, codes, confidences, scales = self._only_shard
+        users, cells = np.arange(len(scales)), np.zeros((len(scales), len(scales)))
+        self._count(cells, users[:0], codes.T.tocsr(), confidences, users, scales, self.scales)
         return cells
 
     def inverse(self, matrix: Array) -> Array:
@@ -80,14 +79,15 @@ class Matrices:
     @cached_property
     def values(self) -> Any:
         """A sparse array of songs by users."""
-        codes = self._codes
-        values = self._user_scales[codes.indices] * self.scales.repeat(np.diff(codes.indptr))
-        values *= self._confidences[codes.data]
+        _, codes, confidences, user_scales = self._only_shard
+        values = user_scales[codes.indices] * self.scales.repeat(np.diff(codes.indptr))
+        values *= confidences[codes.data]
         return sparse.csr_array((values, codes.indices, codes.indptr), codes.shape)
 
     def shared(self, places: Array) -> Array:
         """How many listeners each of these songs shares with each song."""
-        cells, _, terms = _product(self._by_song, self._by_user, places, len(self.songs))
+        shard = self._only_shard
+        cells, _, terms = _product(shard.by_song, shard.by_user, places, len(self.songs))
         shared = np.zeros((len(places), len(self.songs)), "u4")
         shared[cells] = terms
         return shared
@@ -99,14 +99,18 @@ class Matrices:
         """
         if count <= len(places):
             return places
-        divisors, first = np.diff(self._by_song.starts) ** float(exponent), np.zeros(1, "i8")
-        songs = Sparse(np.array([0, len(places)]), places.astype("u4"), 1 / divisors[places])
-        (_, users), weights, _ = _product(songs, self._by_song, first, len(self._user_scales))
+        divisors, first = self._listeners ** float(exponent), np.zeros(1, "i8")
+        songs, sums = _row(places, 1 / divisors[places]), np.zeros(len(self.songs))
+        for _, shard in self._shards:
+            (_, users), weights, _ = _product(songs, shard.by_song, first, len(shard.user_scales))
+            (_, found), parts, _ = _product(_row(users, weights), shard.by_user, first, len(sums))
+            sums[found] += parts
+        found = np.flatnonzero(sums)
         ranks = np.where(is_out, -1, np.arange(len(self.songs))).astype("i4")
         ranks[places] = -1
         _, others, _, _ = kernel.product(
-            Sparse(np.array([0, len(users)]), users, weights),
-            self._by_user,
+            _row(first, np.ones(1)),  # Times one: the kernel only scales the sums and ranks them.
+            _row(found, sums[found]),
             first,
             np.array([count - len(places)]),
             Scale(rows=np.array([[1.0, 0]]), columns=np.stack([divisors, 0 * divisors], 1)),
@@ -115,56 +119,52 @@ class Matrices:
         )
         return np.concatenate([places, others])
 
-    def _coded_confidences(self) -> tuple[Array, Array]:
-        """The confidences that occur, and each listen's place among them, which is far smaller."""
-        if not self._model.confidence:
-            return np.ones(1), np.zeros(self._store.state.sizes.listens, "u1")
-        counts, confidences = columns(self._store, "ease/confidences", model=self._model)
-        [plays] = columns(self._store, "ease/play_counts")
-        codes = np.empty(len(plays), np.min_scalar_type(len(counts)))
-        for part in self._pieces(len(plays)):
-            codes[part] = np.searchsorted(counts, plays[part])
-        return confidences, codes
+    @property
+    def _only_shard(self) -> Shard:
+        """For the steps that are taken only if `shards.values_fit`."""
+        [(_, shard)] = self._shards
+        return shard
 
     def _count(
-        self, cells: Array, known: Array, codes: sparse.csr_array[Any], places: Array,
-        scales: Array, inner_scales: Array,
+        self, cells: Array, known: Array, codes: sparse.csr_array[Any], confidences: Array,
+        places: Array, scales: Array, inner_scales: Array,
     ) -> None:  # fmt: skip
-        """Fills in the Gram matrix of these rows of `codes`, but for the cells among `known`."""
+        """Adds the Gram matrix of these rows of `codes`, but for the cells among `known`."""
         is_known = np.isin(np.arange(len(places)), known)
         new, lengths = np.flatnonzero(~is_known), np.diff(codes.indptr)[places]
+        flat = cells.reshape(-1)
         factors = inner_scales**2 if self._model.alpha else np.zeros(0)
 
         def fill(right: Sparse, run: range, rows: Array) -> None:
-            left = self._confident(codes[places[rows]])
+            left = self._confident(codes[places[rows]], confidences)
             (at, column), sums, terms = _product(left, right, np.arange(len(rows)), len(run))
             row, column = rows[at], column + run.start
             sums *= scales[row] * scales[column]
-            cells[row, column] = np.where(column >= row, sums, terms)
+            np.add.at(flat, row * len(cells) + column, np.where(column >= row, sums, terms))
             mirrored = np.flatnonzero(is_known[column])
             row, column = row[mirrored], column[mirrored]
-            cells[column, row] = np.where(row >= column, sums[mirrored], terms[mirrored])
+            added = np.where(row >= column, sums[mirrored], terms[mirrored])
+            np.add.at(flat, column * np.int64(len(cells)) + row, added)
 
         parts = runs(lengths[new] + len(places), self._cells_at_once // 2)
         slices = [new[part.start : part.stop] for part in parts]
         for run in runs(lengths, MOST_LISTENS_AT_ONCE):
-            right = self._confident(codes[places[run.start : run.stop]].T.tocsr())
+            right = self._confident(codes[places[run.start : run.stop]].T.tocsr(), confidences)
             list(
                 in_threads(self._store, partial(fill, right._replace(factors=factors), run), slices)
             )
 
-    def _confident(self, codes: sparse.csr_array[Any]) -> Sparse:
+    def _confident(self, codes: sparse.csr_array[Any], confidences: Array) -> Sparse:
         if not self._model.confidence:
-            return _pattern(codes)
-        return _pattern(codes)._replace(values=self._confidences[codes.data])
+            return pattern(codes)
+        return pattern(codes)._replace(values=confidences[codes.data])
 
-    def _pieces(self, length: int, width: int = 1) -> list[slice]:
-        size = max(1, self._cells_at_once // width)
-        return [slice(start, start + size) for start in range(0, length, size)]
+    def _pieces(self, length: int, width: int) -> list[slice]:
+        return pieces(length, max(1, self._cells_at_once // width))
 
 
-def _pattern(matrix: sparse.csr_array[Any]) -> Sparse:
-    return Sparse(matrix.indptr.astype("i8"), matrix.indices.astype("i4", copy=False).view("u4"))
+def _row(places: Array, values: Array) -> Sparse:
+    return Sparse(np.array([0, len(places)]), places.astype("u4", copy=False), values)
 
 
 def _product(

@@ -14,17 +14,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from songrec_sql.models.ease import shards
 from songrec_sql.models.ease.matrices import Matrices, unfold
 from songrec_sql.models.kernel import Array
 from songrec_sql.store.store import Store
 
-# The dense matrix, or a block's two, get what Python, DuckDB and the listens leave of the memory
-# limit, but no less and no more than these shares of it. LAPACK counts in 32 bits.
-LEAST_SHARE, MOST_SHARE, LARGEST_SIDE = 0.2, 0.5, 46_000
-PYTHON_BYTES, BYTES_PER_LISTEN = 350_000_000, 12
+# The dense matrix, or a block's two, get what DuckDB and the listens leave of the memory,
+# but no less and no more than these shares of it. LAPACK counts in 32 bits.
+LEAST_SHARE, MOST_SHARE, LARGEST_SIDE = 0.25, 0.5, 46_000
 BLOCK_SONGS, CENTRE_SHARE, SEED_SHARE = 4_000, 0.4, 0.02
 # Widening a block's row to all songs takes a pass over the listens, and needs their values.
-MOST_WIDENING_WORK, BYTES_TO_WIDEN = 500_000_000_000, 100
+MOST_WIDENING_WORK = 500_000_000_000
 
 
 class Rows(NamedTuple):
@@ -43,12 +43,14 @@ Jobs = list[Callable[[], Rows]]
 def choose(store: Store) -> Solver:
     """An exact solver on the smaller side of the data if that fits in memory, or else blocks."""
     sizes, limit = store.state.sizes, store.engine.memory_bytes()
-    left = limit * 2 // 3 - PYTHON_BYTES - sizes.listens * BYTES_PER_LISTEN
+    left = limit * 2 // 3 - sizes.listens * shards.BYTES_PER_LISTEN
     cells = int(min(max(left, limit * LEAST_SHARE), limit * MOST_SHARE)) // 8
     side = min(LARGEST_SIDE, math.isqrt(cells))
-    if min(sizes.users, sizes.songs) > side:
-        return InBlocks(store, min(side, BLOCK_SONGS, math.isqrt(cells // 2)))
-    return ByUsers(store, sizes.users) if sizes.users < sizes.songs else BySongs(store, sizes.songs)
+    if sizes.users < sizes.songs and sizes.users <= side and shards.values_fit(store):
+        return ByUsers(store, sizes.users)
+    if sizes.songs <= side:
+        return BySongs(store, sizes.songs)
+    return InBlocks(store, min(side, BLOCK_SONGS, math.isqrt(cells // 2)))
 
 
 class Solver(ABC):
@@ -110,8 +112,7 @@ class InBlocks(Solver):
 
     def jobs(self, matrices: Matrices, is_wanted: Array) -> Iterator[Jobs]:
         sizes = self.store.state.sizes
-        has_room = sizes.listens * BYTES_TO_WIDEN <= self.store.engine.memory_bytes()
-        most_widened = MOST_WIDENING_WORK // sizes.listens if has_room else 0
+        most_widened = MOST_WIDENING_WORK // sizes.listens if shards.values_fit(self.store) else 0
         diagonal = np.zeros(sizes.songs)  # Zero until the song is solved.
         while not diagonal[is_wanted].all():
             is_widened = int(np.count_nonzero(diagonal)) < most_widened
