@@ -32,6 +32,8 @@ log = logging.getLogger("songrec_sql")
 
 # The oldest DuckDB that songrec-sql supports must open what the newest writes.
 STORAGE_VERSION = "v1.5.0"
+# A look-up reads whole groups of rows. With DuckDB's own size, 122,880, it takes twice as long.
+ROW_GROUP_SIZE = 8192
 # The store that this thread last changed, so that a late Ctrl-C can say so.
 published: ContextVar[Path | None] = ContextVar("published", default=None)
 
@@ -275,6 +277,7 @@ def _has_signature(path: Path) -> bool:
 def _attach(
     engine: Engine, path: Path, name: str, options: str = f"STORAGE_VERSION '{STORAGE_VERSION}'"
 ) -> None:
+    options += f", ROW_GROUP_SIZE {ROW_GROUP_SIZE}"
     # A bare name could be taken for a schema of the user's.
     engine.rows(f"ATTACH {literal(str(path))} AS {name} ({options}); USE {name}.main")
 

@@ -1,7 +1,8 @@
 -- A name as it is matched: lower case, without accents or punctuation, single spaces.
 -- A name of punctuation alone, such as "!!!", keeps it.
-CREATE OR REPLACE MACRO {{ store }}.fold(name) AS coalesce(
-    nullif(trim(regexp_replace(
+-- nullif would have the long expression planned and run twice.
+CREATE OR REPLACE MACRO {{ store }}.fold(name) AS list_filter([
+    trim(regexp_replace(
         CASE
             WHEN strlen(name) = length(name) THEN replace(lower(name), '''', '')
             -- In kana and the scripts from Devanagari to Myanmar, a mark makes another letter.
@@ -16,6 +17,6 @@ CREATE OR REPLACE MACRO {{ store }}.fold(name) AS coalesce(
             )
         END,
         '[^\pL\pM\pN]+', ' ', 'g'
-    )), ''),
-    nullif(trim(name), '')
-);
+    )),
+    trim(name)
+], lambda songrec_folded: songrec_folded <> '')[1];
