@@ -15,6 +15,7 @@ JOBS = {
     for job in (
         cold.reading, cold.other_files, cold.adding, cold.startup, warm.loaded, warm.names,
         bulk.neighbours, warm.indexed, warm.heaviest, bulk.exact_batch, models.measures,
+        models.indexed_measures, bulk.long_history,
         bulk.evaluation, cold.growth, models.learning, models.tuning, warm.plain, live.live,
     )
 }  # fmt: skip

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import sparse
 
 from benchmarks import peers
-from benchmarks.data import open_store
+from benchmarks.data import generate, open_store
 from benchmarks.measure import Times, check_agree, report
 from songrec_sql.models import neighbours as index
 from songrec_sql.options.model import Model
@@ -42,6 +42,18 @@ def neighbours(data):
     similaripy.call(peers.similaripy_batch, matrix, similarities, users)
     job = f"Indexed top 10 for all {len(users):,} users"
     report(job, ours, "similaripy", similaripy, "0.5, goal 0.3")
+
+
+def long_history(data):
+    """A small store in which one user has heard 100,000 songs."""
+    triplets, store = data.folder / "long-history.txt", data.folder / "long-history.duckdb"
+    lines = generate(data.folder, 0.005)[0].read_text()
+    triplets.write_text(lines + "".join(f"collector\t{song}\t1\n" for song in range(100_000)))
+    Times().songrec("load", triplets, "--db", store, "--replace")
+    ours, theirs = Times(), Times()
+    ours.songrec("index", "--db", store)
+    theirs.call(peers.similaripy_neighbours, peers.read_with_polars(triplets), 100)
+    report("`index`, with a history of 100,000 songs", ours, "similaripy", theirs, 1)
 
 
 def exact_batch(data):

@@ -1,6 +1,7 @@
 """Models other than plain Jaccard: their answers, learning EASE, and tuning."""
 
 import json
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -67,6 +68,15 @@ def measures(data):
             data, store, "asymmetric cosine and artist", {**WINNER, "artist_boost": BOOST},
             "SciPy", lambda user: _by_scipy(matrix, user, *boosts),
         )  # fmt: skip
+
+
+def indexed_measures(data):
+    """The same model, exactly, after an index of its own."""
+    store = data.copy_of_store("measured")
+    Times().songrec("index", "--db", store, *_flags(WINNER))
+    scipy = partial(_by_scipy, data.matrix)
+    _through_each_interface(data, store, "asymmetric cosine after `index`", WINNER, "SciPy", scipy)
+    store.unlink()
 
 
 def learning(data):

@@ -199,7 +199,8 @@ def _collect(
             continue
         divisor, band = term + slope * total, column // BAND
         bound = divisor + factor * least[band, 0] + least[band, 1] if is_scaled else 1.0
-        if total < floor * bound and floor > 0 and column != first:
+        loses = total < floor * bound or (total <= last * bound and ranks[column] > last_rank)
+        if loses and floor > 0 and column != first:
             continue
         if is_scaled:
             divisor += factor * numbers[column, 0] + numbers[column, 1]
