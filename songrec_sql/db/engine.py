@@ -37,7 +37,10 @@ ERROR_OPENINGS = {
     "Bad option": errors.OptionError,
     "Not built": errors.StoreError,
 }
-LEAST_BYTES_PER_THREAD = 200_000_000
+# Python with its libraries, and the share of a limit that DuckDB takes without counting it.
+PYTHON_BYTES, UNCOUNTED_SHARE = 225_000_000, 0.05
+LEAST_BUDGET, LEAST_BYTES_PER_THREAD = 400_000_000, 200_000_000
+LEAST_BYTES_KEPT, SHARE_KEPT = 30_000_000, 0.03
 BYTES_IN = {"bytes": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40, "PiB": 2**50}
 
 _connections: weakref.WeakSet[duckdb.DuckDBPyConnection] = weakref.WeakSet()
@@ -59,6 +62,14 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_abandon_connections)
 
 
+def budget(limit: int) -> int:
+    """What tables, queries and arrays may take, if the whole process is to stay within `limit`.
+
+    A limit too low for that is given to the work, and Python comes on top.
+    """
+    return max(limit - PYTHON_BYTES - int(limit * UNCOUNTED_SHARE), min(limit, LEAST_BUDGET))
+
+
 class _Loans:
     """Shared by all the cursors of a database, as its memory limit is."""
 
@@ -70,6 +81,7 @@ class Engine:
     def __init__(self, resources: Resources) -> None:
         self.resources = resources
         self._loans = _Loans()
+        self._cursor_lock = threading.Lock()
         parent = Path(resources.get("temp_dir") or tempfile.gettempdir()).absolute()
         if not parent.is_dir():
             raise errors.OptionError(f"The temporary folder {parent} does not exist.")
@@ -93,11 +105,13 @@ class Engine:
 
     def cursor(self) -> Engine:
         """The same databases for another thread, with temporary tables and files of its own."""
-        [(search_path,)] = self.rows("SELECT current_setting('search_path')")
+        with self._cursor_lock:  # A connection serves one thread at a time.
+            [(search_path,)] = self.rows("SELECT current_setting('search_path')")
+            connection = self.connection.cursor()
         cursor = copy.copy(self)
         self._scratch.mkdir(mode=0o700, exist_ok=True)  # Systems clear old temporary folders.
         cursor._make_scratch(self._scratch)
-        cursor._connect(self.connection.cursor())
+        cursor._connect(connection)
         if search_path:
             cursor.rows(f"SET search_path = {literal(search_path)}")
         return cursor
@@ -107,7 +121,10 @@ class Engine:
         self._remove_scratch = weakref.finalize(self, _remove, self._scratch, os.getpid())
 
     def settings(self) -> dict[str, object]:
-        chosen = {name: self.resources.get(name) for name in ("memory_limit", "threads")}
+        chosen: dict[str, object] = {"threads": self.resources.get("threads")}
+        if (limit := self.resources.get("memory_limit")) is not None:
+            [(size,)] = self.rows(f"SELECT parse_formatted_bytes({literal(limit)})")
+            chosen["memory_limit"] = f"{budget(size)}B"
         return {
             "temp_directory": str(self._scratch / "spill"),
             "autoinstall_known_extensions": False,
@@ -120,21 +137,26 @@ class Engine:
         return self._scratch
 
     def memory_bytes(self) -> int:
-        """The whole limit, what is lent included."""
+        """The budget, which DuckDB and a job's arrays share. Python's own memory is not in it."""
         if self._loans.count:
             return self._loans.limit
         [(limit,)] = self.rows("SELECT current_setting('memory_limit')")
         amount, unit = limit.split()
         return int(float(amount) * BYTES_IN[unit])
 
+    def keep_to(self, size: int) -> None:
+        """Sets DuckDB's limit, which is the budget while nothing is lent."""
+        # DuckDB shows a limit rounded down, so one that is read and set again would sink.
+        hair = max((unit for unit in BYTES_IN.values() if unit <= size), default=0) // 1000
+        self._set({"memory_limit": f"{size + hair}B"}, "GLOBAL")
+
     @contextmanager
     def lending(self) -> Iterator[None]:
-        """Inside, DuckDB keeps to a part of the memory limit, and leaves the rest to arrays."""
+        """Inside, DuckDB keeps to a third of the budget, and leaves the rest to arrays."""
         with self._loans.lock:
             if not self._loans.count:
-                self._loans.limit = limit = self.memory_bytes()
-                least = min(limit, LEAST_BYTES_PER_THREAD * self.threads())
-                self._set({"memory_limit": f"{max(least, limit // 3)}B"}, "GLOBAL")
+                self._loans.limit = self.memory_bytes()
+                self.keep_to(self._unlent_bytes())
             self._loans.count += 1
         try:
             yield
@@ -142,10 +164,25 @@ class Engine:
             with self._loans.lock, suppress(duckdb.Error):
                 self._loans.count -= 1
                 if not self._loans.count:
-                    # DuckDB shows a limit rounded down, so each loan would lower it.
-                    limit = self._loans.limit
-                    hair = max(unit for unit in BYTES_IN.values() if unit <= limit) // 1000
-                    self._set({"memory_limit": f"{limit + hair}B"}, "GLOBAL")
+                    self.keep_to(self._loans.limit)
+
+    def _unlent_bytes(self) -> int:
+        limit = self._loans.limit
+        return max(limit // 3, min(limit, LEAST_BYTES_PER_THREAD * self.threads()))
+
+    def shed(self) -> None:
+        """Leaves most of the tables to the disk, until they are read again."""
+        with self.lending(), self._loans.lock:
+            with suppress(duckdb.OutOfMemoryException):  # What is in use stays.
+                self.keep_to(max(LEAST_BYTES_KEPT, int(self._loans.limit * SHARE_KEPT)))
+            self.keep_to(self._unlent_bytes())
+
+    def take_over(self, idle: Engine) -> None:
+        """Takes the budget of another engine in this process, but for what that one must keep."""
+        idle.shed()
+        [(held,)] = idle.rows("SELECT sum(memory_usage_bytes) FROM duckdb_memory()")
+        whole = idle.memory_bytes()
+        self.keep_to(max(whole - held, whole // 2))
 
     def threads(self) -> int:
         [(threads,)] = self.rows("SELECT current_setting('threads')")

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import logging
-from contextlib import suppress
 from typing import Any
-
-import duckdb
 
 from songrec_sql.db import progress
 from songrec_sql.models.building import build
@@ -51,11 +48,6 @@ class Judge:
             build(store, None, model, k)
             neighbours = Listed(store, self._neighbours, k)
             return self._judge(f"{model}, from {k} neighbours", model, neighbours)
-        with store.engine.lending():  # Which sets the limit back.
-            self._counted.load()
-            if store.state.is_large:
-                with suppress(duckdb.OutOfMemoryException):
-                    store.run("evaluation/shed", bytes=store.engine.memory_bytes())
         return self._judge(str(model), model, self._counted)
 
     def typical_sum(self) -> float | None:

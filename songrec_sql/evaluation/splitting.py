@@ -25,8 +25,8 @@ from songrec_sql.store.store import Store
 log = logging.getLogger("songrec_sql")
 
 MOST_VALIDATION_USERS = 20_000
-PYTHON_BYTES, BYTES_PER_LISTEN = 250_000_000, 150
-SEARCH_BYTES, SEARCH_BYTES_PER_LISTEN = 1_850_000_000, 100
+BYTES_PER_LISTEN = 65
+SEARCH_BYTES, SEARCH_BYTES_PER_LISTEN = 1_550_000_000, 100
 
 
 @contextmanager
@@ -42,23 +42,20 @@ def judging(
         raise OptionError("A test file says what is hidden: drop --protocol and --hidden-share.")
     with ExitStack() as stack:
         with handle.reading() as source, source.engine.step("Reading listens"):
-            limit = source.engine.memory_bytes()
             engine = stack.enter_context(closing(Engine(source.engine.resources)))
             stack.enter_context(source.engine.lending())
-            [(held,)] = source.run("evaluation/export", folder=engine.scratch())
-        room = max(limit - held, limit // 2)
+            source.run("evaluation/export", folder=engine.scratch())
+            engine.take_over(source.engine)
         with engine.translating_errors():
-            # The kernel's jobs allow for Python's own memory, but a load does not.
-            engine.run("evaluation/memory", bytes=max(room - PYTHON_BYTES, room * 2 // 3))
             judge = _prepare(engine, test, split, reading, tuning)
-            engine.run(
-                "evaluation/memory", bytes=_for_search(judge.store, room) if tuning else room
-            )
+            if tuning:
+                engine.keep_to(_for_search(judge.store))
             yield judge
 
 
-def _for_search(store: Store, room: int) -> int:
+def _for_search(store: Store) -> int:
     """How EASE is solved depends on the memory, so a search takes the same on every machine."""
+    room = store.engine.memory_bytes()
     wanted = max(SEARCH_BYTES, SEARCH_BYTES_PER_LISTEN * store.state.sizes.listens)
     if room < wanted:
         log.info("With a higher --memory-limit, EASE may be learned more exactly.")
@@ -128,6 +125,7 @@ def _load(store: Store, listens: str) -> int:
     [(count,)] = engine.rows("SELECT count(*) FROM all_listens")
     pieces = math.ceil(count * BYTES_PER_LISTEN / engine.memory_bytes())
     for piece in range(pieces):
+        engine.shed()
         inputs.stage_titles(engine.connection, None)
         inputs.stage_mismatches(engine.connection, None)
         staged = render("evaluation/piece", listens=listens, piece=piece, pieces=pieces)

@@ -18,8 +18,8 @@ from songrec_sql.store.store import Store
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# A listen is held by song and by user, in 4 bytes each, and as much again is left for other work.
-BYTES_PER_LISTEN = 24
+# A listen is held by song and by user, in 4 bytes each, which leaves over half for other work.
+BYTES_PER_LISTEN = 20
 
 
 def columns(store: Store, template: str, /, **context: object) -> list[Array]:

@@ -20,9 +20,10 @@ from songrec_sql.options.model import Model
 from songrec_sql.store.store import Store
 
 # A similarity takes 12 bytes. A table may have over a third of the memory; counts share theirs.
-BYTES_PER_LISTED, BYTES_PER_COUNTED = 32, 45
+BYTES_PER_LISTED, BYTES_PER_COUNTED = 28, 36
 LEAST_FILLED = 0.25
-MOST_CELLS_PER_STEP = 2_000_000
+# The allocator keeps several steps' memory for each thread, so steps are small.
+MOST_CELLS_PER_STEP = 500_000
 PAIRS_PER_CELL = 30
 
 Ranges = Iterator[tuple[range, Sparse]]
@@ -66,9 +67,6 @@ class Counted:
             lambda keys: matrices.listeners(store, matrices.histories(store, keys)),
         )
 
-    def load(self) -> None:
-        _ = self._pairs, self._by_song
-
     def similarities(self, model: Model, heard: Array, boost: Boost) -> Ranges:
         """Only the songs `heard` have cells. Everyone who heard a song shares its row."""
         store = self._store
@@ -77,7 +75,9 @@ class Counted:
         weighted, scale = matrices.measured(
             store, model, Sparse(np.zeros(1, "i8"), np.zeros(0, "u4"))
         )
-        for loaded, by_song in self._by_song:
+        shelf = self._by_song
+        store.engine.shed()  # The counts take the room of the tables that were just read.
+        for loaded, by_song in shelf:
             bounds = matrices.starts(most_cells + np.diff(by_song.starts))
             start, filled = loaded.start, 1.0
             while start < loaded.stop:

@@ -8,7 +8,8 @@ from songrec_sql.options.kinds import Count, File, Flag, Folder, Names, Number, 
 
 class Resources(TypedDict, total=False):
     memory_limit: Annotated[
-        str | None, Text("Memory for DuckDB, like 1500MB. More spills.", metavar="SIZE")
+        str | None,
+        Text("For the whole process, like 1500MB. The least bound is 700MB.", metavar="SIZE"),
     ]
     threads: Annotated[int | None, Count("Threads for DuckDB.", high=1024, when_unset="all cores")]
     temp_dir: Annotated[StrPath | None, Folder("Where temporary files go.")]

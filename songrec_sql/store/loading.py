@@ -16,7 +16,7 @@ from songrec_sql.store.store import Store
 log = logging.getLogger("songrec_sql")
 
 # Memory that a step needs for each of its rows, with room for the rest of the query.
-BYTES_TO_MERGE, BYTES_TO_SORT = 110, 28
+BYTES_TO_MERGE, BYTES_TO_SORT = 110, 24
 # The groups of an array are read out by one thread, and so is a union whose order is kept.
 ON_ALL_THREADS = {**JOINS_AS_WRITTEN, "perfect_ht_threshold": 0, "preserve_insertion_order": False}
 FEWEST_MATCHES = 0.05

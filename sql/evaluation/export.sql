@@ -7,6 +7,3 @@ COPY (
 
 COPY (SELECT song_key, song_id, artist_key FROM {{ store }}.catalogue)
 TO {{ (folder / "songs.parquet") | literal }} (FORMAT parquet);
-
--- One row: the memory that the store's own engine still holds.
-SELECT sum(memory_usage_bytes) FROM duckdb_memory();

@@ -1,2 +1,0 @@
--- The scratch store's part of the memory limit.
-SET GLOBAL memory_limit = '{{ bytes }}B';

@@ -1,0 +1,56 @@
+"""The memory budget, and cursors for other threads."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from songrec_sql.db.engine import Engine, budget
+
+MB = 10**6
+HELD = "SELECT sum(memory_usage_bytes) FROM duckdb_memory()"
+SETTING = "SELECT current_setting('memory_limit')"
+
+
+@pytest.fixture
+def engine():
+    with closing(Engine({"memory_limit": "1500MB", "threads": 2})) as engine:
+        yield engine
+
+
+@pytest.mark.parametrize(
+    ("limit", "expected"), [(200, 200), (400, 400), (600, 400), (700, 440), (1500, 1200)]
+)
+def test_the_budget_is_what_python_leaves_of_a_limit(limit, expected):
+    assert budget(limit * MB) == expected * MB
+
+
+def test_a_higher_limit_never_gives_a_lower_budget():
+    budgets = [budget(limit * MB) for limit in range(0, 5000, 7)]
+    assert budgets == sorted(budgets)
+
+
+def test_lending_and_shedding_leave_the_budget_as_it_was(engine):
+    whole, setting = engine.memory_bytes(), engine.rows(SETTING)
+    assert 1100 * MB < whole <= 1200 * MB
+    with engine.lending():
+        engine.shed()
+        assert (engine.memory_bytes(), engine.rows(SETTING)) == (whole, [("381.8 MiB",)])
+    engine.shed()
+    assert (engine.memory_bytes(), engine.rows(SETTING)) == (whole, setting)
+
+
+def test_two_engines_share_one_budget(engine):
+    engine.rows("CREATE TABLE numbers AS SELECT hash(range) AS number FROM range(10_000_000)")
+    assert engine.rows(HELD)[0][0] > 80 * MB
+    with closing(Engine(engine.resources)) as other:
+        other.take_over(engine)
+        [(held,)] = engine.rows(HELD)
+        assert held < 40 * MB
+        assert 1000 * MB < other.memory_bytes() <= engine.memory_bytes() - held
+    assert engine.rows("SELECT count(number) FROM numbers") == [(10_000_000,)]
+
+
+def test_threads_may_ask_for_cursors_at_once(engine):
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: engine.cursor().close(), range(200)))
