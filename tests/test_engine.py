@@ -35,7 +35,7 @@ def test_lending_and_shedding_leave_the_budget_as_it_was(engine):
     assert 1100 * MB < whole <= 1200 * MB
     with engine.lending():
         engine.shed()
-        assert (engine.memory_bytes(), engine.rows(SETTING)) == (whole, [("381.8 MiB",)])
+        assert (engine.memory_bytes(), engine.rows(SETTING)) == (whole, [("381.4 MiB",)])
     engine.shed()
     assert (engine.memory_bytes(), engine.rows(SETTING)) == (whole, setting)
 

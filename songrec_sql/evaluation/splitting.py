@@ -26,7 +26,8 @@ log = logging.getLogger("songrec_sql")
 
 MOST_VALIDATION_USERS = 20_000
 BYTES_PER_LISTEN = 65
-SEARCH_BYTES, SEARCH_BYTES_PER_LISTEN = 1_550_000_000, 100
+# What a limit of 2GB leaves for the scratch store.
+SEARCH_BYTES, SEARCH_BYTES_PER_LISTEN = int(1.4 * 2**30), 100
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from songrec_sql.options.model import Model
 from songrec_sql.store.store import Store
 
 # For each heard, hidden and listed song of the askers who are scored together.
-BYTES_PER_ENTRY = 700
+BYTES_PER_ENTRY = 600
 MOST_TERMS_PER_STEP = 40_000_000
 TERMS_PER_PLACE = 50
 

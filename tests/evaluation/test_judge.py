@@ -131,7 +131,9 @@ def test_the_two_stores_share_the_memory_limit(listens):
         assert opened.sql(setting).equals(before)
 
 
-def test_a_search_has_the_same_memory_under_any_high_limit(listens):
+def test_a_search_has_the_same_memory_under_any_high_limit(listens, caplog):
+    caplog.set_level("INFO", "songrec_sql")
+
     def room(limit):
         with (
             Recommender.from_frame(listens, memory_limit=limit) as opened,
@@ -140,6 +142,7 @@ def test_a_search_has_the_same_memory_under_any_high_limit(listens):
             return judge.store.engine.memory_bytes()
 
     assert room("2GB") == room("50GB")
+    assert "--memory-limit" not in caplog.text
 
 
 def test_holdout_hides_a_fifth_of_each_history(judge, listens):
