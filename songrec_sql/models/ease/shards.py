@@ -59,9 +59,12 @@ def load(store: Store, model: Model, songs: Array) -> Shelf[Shard]:
         return Shard(by_user, by_song, confidences, scales[is_in])
 
     most = store.engine.memory_bytes() * MOST_SHARE // BYTES_PER_LISTEN
-    if store.state.sizes.listens > most:
-        most //= PARTS
-    return Shelf(store, runs(np.bincount(user_keys, lengths).astype(int), most), shard)
+    fits = store.state.sizes.listens <= most
+    ranges = runs(np.bincount(user_keys, lengths).astype(int), most if fits else most // PARTS)
+    shelf = Shelf(store, ranges, shard)
+    if not fits:
+        store.engine.shed()  # The counts take the room of the tables that were just read.
+    return shelf
 
 
 def _coded_confidences(store: Store, model: Model, users: range, size: int) -> tuple[Array, Array]:
