@@ -18,7 +18,7 @@ from songrec_sql.models.matrices import columns, in_threads, runs
 from songrec_sql.options.model import Model
 from songrec_sql.store.store import Store
 
-MOST_CELLS_AT_ONCE, BYTES_PER_CELL, BYTES_REUSED_PER_CELL = 1_000_000, 400, 30
+MOST_CELLS_AT_ONCE, BYTES_PER_CELL = 1_000_000, 400
 MOST_LISTENS_AT_ONCE = 4_000_000
 
 
@@ -37,8 +37,6 @@ class Matrices:
             store, "ease/songs", model=model
         )
         self._shards = shards.load(store, model, self.songs)
-        # Once it has freed this much, glibc reuses a slice's arrays and stops asking for new pages.
-        np.empty(self._cells_at_once * BYTES_REUSED_PER_CELL, "u1")
         self._last_gram = np.zeros(0, int), np.zeros((0, 0))
 
     def slices(self, places: Array, width: int) -> list[Array]:

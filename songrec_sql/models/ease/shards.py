@@ -62,7 +62,7 @@ def load(store: Store, model: Model, songs: Array) -> Shelf[Shard]:
     fits = store.state.sizes.listens <= most
     ranges = runs(np.bincount(user_keys, lengths).astype(int), most if fits else most // PARTS)
     shelf = Shelf(store, ranges, shard)
-    if not fits:
+    if store.state.is_large:
         store.engine.shed()  # The counts take the room of the tables that were just read.
     return shelf
 
