@@ -15,6 +15,7 @@ from songrec_sql.options.asking import (
     Filters,
     HistoryLength,
     Length,
+    NextOptions,
     RecommendOptions,
     ScoringOptions,
     SimilarOptions,
@@ -78,6 +79,26 @@ def recommend(everyone: bool, stats: bool, **options: Any) -> None:
         raise click.UsageError("--show-sql prints the SQL for --user, --song or --history.")
     ending = next((ASKERS[name] for name in ASKERS if options[name]), "_all")
     _answer(f"recommend{ending}", options, stats=stats)
+
+
+@click.command(
+    "next",
+    epilog=examples(
+        'next --db music.duckdb --song "Earlier title" --song "Latest title" --why',
+        "next --db music.duckdb --user USER",
+    ),
+)
+@option("--song", "songs", multiple=True, help=f"Just played; the latest goes last. {SONG_HELP}")
+@once("--user", help="After this user's latest session.")
+@show_sql
+@flags.of(Length, NextOptions)
+@flags.output
+@flags.data
+def next_songs(**options: Any) -> None:
+    """List the best songs to play next."""
+    if bool(options["songs"]) == (options["user"] is not None):
+        raise click.UsageError("Give either --song or --user.")
+    _answer("next", options)
 
 
 @click.command(epilog=examples('similar --db music.duckdb --song "Artist - Title"'))
@@ -194,4 +215,4 @@ def _answer(method: str, options: Options, *, stats: bool = False) -> None:
             )
 
 
-COMMANDS = (recommend, similar, explain, search, history, popular, info)
+COMMANDS = (recommend, next_songs, similar, explain, search, history, popular, info)

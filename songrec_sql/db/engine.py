@@ -36,6 +36,7 @@ ERROR_OPENINGS = {
     "Ambiguous song": errors.AmbiguousSongError,
     "Bad option": errors.OptionError,
     "Not built": errors.StoreError,
+    "No order": errors.StoreError,
 }
 # Python with its libraries, and the share of a limit that DuckDB takes without counting it.
 PYTHON_BYTES, UNCOUNTED_SHARE = 225_000_000, 0.05

@@ -10,7 +10,7 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from songrec_sql.options import asking, model
+from songrec_sql.options import asking, model, sequence
 from songrec_sql.options.kinds import declared
 from songrec_sql.options.measures import MEASURES
 
@@ -64,9 +64,14 @@ def _declarations() -> dict[str, object]:
         "similarity": model.SimilarityOptions,
         "model": model.ModelOptions,
         "scoring": asking.ScoringOptions,
+        "follower": sequence.FollowerOptions,
+        "next_model": sequence.NextModelOptions,
     }
     return {
-        "declared": declared(asking.Length) | declared(asking.RecommendOptions),
+        "declared": declared(asking.Length)
+        | declared(asking.RecommendOptions)
+        | declared(sequence.NextModelOptions),
+        "sequence": sequence,
         "groups": {name: list(declared(group)) for name, group in groups.items()},
         "seed_amount": asking.SEED_AMOUNT,
         "measures": MEASURES,

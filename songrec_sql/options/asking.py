@@ -5,6 +5,7 @@ from typing import Annotated, TypedDict
 
 from songrec_sql.options.kinds import Choice, Count, Flag, Names, Number
 from songrec_sql.options.model import ModelOptions, SimilarityOptions
+from songrec_sql.options.sequence import NextModelOptions
 
 DEFAULT_N, MAX_RESULTS = 10, 100_000
 Listed = str | Sequence[str] | None
@@ -80,6 +81,10 @@ class ListOptions(Reasons, RankingOptions, total=False):
 
 
 class RecommendOptions(Fallback, ListOptions, total=False):
+    pass
+
+
+class NextOptions(Reasons, Filters, NextModelOptions, Indexed, total=False):
     pass
 
 

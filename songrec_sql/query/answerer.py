@@ -16,6 +16,7 @@ from songrec_sql.options.asking import (
     HistoryLength,
     Length,
     ListOptions,
+    NextOptions,
     RecommendOptions,
     ScoringOptions,
     SimilarOptions,
@@ -27,6 +28,7 @@ from songrec_sql.query.exported_history import Files, matched_plays, matching_ca
 from songrec_sql.query.learning_on_demand import learn_if_needed, needs_learning
 from songrec_sql.query.macro_call import MacroCall, checked_arguments
 from songrec_sql.query.model_messages import announce_choice, announce_source
+from songrec_sql.query.next_call import next_call
 from songrec_sql.store.handle import StoreHandle
 from songrec_sql.store.store import Store
 
@@ -111,6 +113,19 @@ class Answerer(ABC, Generic[Answer]):
             announce_choice(store, arguments)
             with recommending(store, self._handle.path, wanted, arguments, scheduler) as query:
                 return self._run(store, query)
+
+    def next(
+        self,
+        songs: Id | Iterable[Id] | None = None,
+        n: int = DEFAULT_N,
+        *,
+        user: Id | None = None,
+        **options: Unpack[NextOptions],
+    ) -> Answer:
+        """The n best songs to play after `songs`, in their order, or after the user's session."""
+        with self._handle.reading(Planning.AS_WRITTEN) as store:
+            arguments = _length(n) | checked_arguments(store, NextOptions, options)
+            return self._deliver(store, next_call(store, songs, user, arguments))
 
     def similar(self, song: Id, n: int = DEFAULT_N, **options: Unpack[SimilarOptions]) -> Answer:
         """The n songs most similar to one, given by id, title or "artist - title"."""

@@ -39,7 +39,7 @@ def forget(
         store.run("store/forget", user_ids=list(users), song_ids=song_ids + unheard, moment=moment)
         if not store.run("store/sizes")[0][0]:
             raise StoreError("That would leave the store empty. Delete its file instead.")
-        store.save(index=None, weights=None, reading=reading)
+        store.save(index=None, weights=None, followers=None, reading=reading)
     for built in earlier:
         rebuild(built)
     if strangers or unheard:

@@ -16,6 +16,7 @@ PUBLIC_MACROS = {
     "recommend": "recommend(user, n := 10): the best unheard songs for a user.",
     "recommend_from": "recommend_from([song, ...], n := 10): the best songs for these heard songs.",
     "recommend_all": "recommend_all(n := 10): recommend, for all users or a list of user_ids.",
+    "next_songs": "next_songs([song, ...], n := 10): what to play after these, or after a user's.",
     "similar_songs": "similar_songs(song, n := 10): the songs most similar to one.",
     "explain": "explain(user, song): each heard song's share of the song's score.",
     "explain_from": "explain_from([song, ...], song): each seed's share of the song's score.",
@@ -46,7 +47,11 @@ def private_macros() -> dict[str, str]:
 def definitions(store: Store) -> dict[str, str]:
     """Each macro's statement, by name, in an order in which they can be made."""
     templates = private_macros() | {name: f"api/{name}" for name in PUBLIC_MACROS}
-    facts = {"is_small": _is_small(store), "deep_depth": _deep_depth(store)}
+    facts = {
+        "is_small": _is_small(store),
+        "deep_depth": _deep_depth(store),
+        "has_order": store.has_order(),
+    }
     return {name: store.render(path, **facts) for name, path in templates.items()}
 
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from songrec_sql.options.building import DEFAULT_WEIGHTS
 from songrec_sql.options.measures import MEASURES
 from songrec_sql.options.model import Model
+from songrec_sql.options.sequence import NextModel
 
 FORMAT_VERSION = 3
 # Past this, so few users' pair counts fit in memory together that they have little to share.
@@ -67,6 +68,13 @@ class Built:
     revision: int = 0
 
 
+class Followers(NamedTuple):
+    """The table of followers, and the store's revision when it was built."""
+
+    model: NextModel
+    revision: int
+
+
 @dataclass(frozen=True)
 class State:
     schema: str = field(default_factory=lambda: f"songrec_{os.urandom(4).hex()}")
@@ -78,6 +86,8 @@ class State:
     index: Built | None = None
     weights: Built | None = None
     default_model: Model | None = None
+    followers: Followers | None = None
+    next_model: NextModel | None = None
     format: int = FORMAT_VERSION
     salt: str = field(default_factory=lambda: os.urandom(16).hex())
     revision: int = 0
@@ -97,6 +107,10 @@ class State:
             if saved[name]:
                 saved[name] = Built(**{**saved[name], "model": Model(**saved[name]["model"])})
         saved["default_model"] = saved["default_model"] and Model(**saved["default_model"])
+        if saved.get("followers"):
+            model, revision = saved["followers"]
+            saved["followers"] = Followers(NextModel(*model), revision)
+        saved["next_model"] = saved.get("next_model") and NextModel(*saved["next_model"])
         saved["sizes"] = Sizes(**saved["sizes"])
         saved["source_digests"] = tuple(saved["source_digests"])
         return cls(**{"format": 2, **saved})
@@ -113,6 +127,18 @@ class State:
     def model_for(self, options: Mapping[str, Any]) -> Model:
         """The model that scores a call with these options."""
         return self.model_in(options) or self.default_model or JACCARD
+
+    def next_model_for(self, options: Mapping[str, Any]) -> NextModel:
+        return (self.next_model or NextModel()).changed_by(options)
+
+    def has_followers(self, model: NextModel) -> bool:
+        """Whether the index has what this model would count from today's plays."""
+        return self.followers == Followers(model.built_part(), self.revision)
+
+    def next_remarks(self) -> str:
+        """What follows a model's name in an answer from the table of followers."""
+        is_stale = self.followers and self.followers.revision != self.revision
+        return ", from the index" + (", stale: built before the last plays" if is_stale else "")
 
     def built_for(self, model: Model) -> Built | None:
         """The index or the weights of this model, if the store has them."""

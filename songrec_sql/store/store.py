@@ -58,6 +58,10 @@ class Store:
     def run(self, template: str, /, **context: object) -> list[tuple[Any, ...]]:
         return self.engine.run(template, **self.context(), **context)
 
+    def has_order(self) -> bool:
+        """Whether any play has an exact time or a session."""
+        return bool(self.run("store/has_order"))
+
     def unknown(self, kind: str, names: Sequence[str]) -> list[str]:
         """The names that are none of the store's "users", "songs" or "artists"."""
         query = f"FROM {self.state.schema}.unknown_names({literal(kind)}, {literal(list(names))})"

@@ -2,6 +2,9 @@
 {% set MODEL = groups.scoring | join(", ") %}
 {% set BY_NAME = {} %}
 {% for name in groups.scoring %}{{ BY_NAME.update({name: name}) or "" }}{% endfor %}
+{% set NEXT_MODEL = groups.next_model | join(", ") %}
+{% set NEXT_BY_NAME = {} %}
+{% for name in groups.next_model %}{{ NEXT_BY_NAME.update({name: name}) or "" }}{% endfor %}
 {% set FILTERS = groups.filters | join(", ") %}
 
 {# Whether the parameters have the values of `model`, for the options in `group`. #}

@@ -7,6 +7,9 @@ CREATE TABLE {{ store }}.timeline (
     session_id VARCHAR, position BIGINT, play_count BIGINT
 );
 
+-- One row per song and song that follows it, in order of song, as of the last index.
+CREATE TABLE {{ store }}.followers (song_key INTEGER, rank INTEGER, other_key INTEGER, strength DOUBLE);
+
 -- One row per forgotten user or song: a salted hash of the id, and never the id.
 CREATE TABLE {{ store }}.forgotten (digest VARCHAR, forgotten_at TIMESTAMP);
 

@@ -1,0 +1,41 @@
+{# A play has a place in an order if it came with an exact time or a session. #}
+{% set IS_ORDERED = "(is_exact OR session_id IS NOT NULL)" %}
+
+{# `timeline` has the columns of the table of that name. #}
+{% macro steps(timeline, session_gap) -%}
+-- 1. One row per play: its session, and its step among the user's plays. Both count up from 1.
+-- A session is the input's own, or else it ends with a long silence.
+SELECT
+    user_key, song_key, played_at, session_id, step,
+    count(*) FILTER (is_first) OVER (PARTITION BY user_key ORDER BY step) AS session
+FROM (
+    SELECT
+        user_key, song_key, played_at, session_id,
+        row_number() OVER in_order AS step,
+        CASE
+            WHEN session_id IS NOT NULL THEN session_id IS DISTINCT FROM lag(session_id) OVER in_order
+            ELSE coalesce(epoch(played_at - lag(played_at) OVER in_order) > 60 * {{ session_gap }}, true)
+        END AS is_first
+    FROM {{ timeline }}
+    WHERE {{ IS_ORDERED }}
+    WINDOW in_order AS (
+        PARTITION BY user_key ORDER BY session_id NULLS FIRST, "position", played_at, song_key
+    )
+)
+{%- endmacro %}
+
+{# Sessions without times go by their ids, as numbers if they are. #}
+{% set LATEST_FIRST = "max(played_at) DESC NULLS LAST, try_cast(max(session_id) AS DOUBLE) DESC NULLS LAST, max(session_id) DESC" %}
+
+{# `steps` are those of one user. #}
+{% macro latest_session(steps) -%}
+-- One row per play of the latest session.
+SELECT unnest(plays, recursive := true)
+FROM (
+    SELECT list({song_key: song_key, step: step}) AS plays
+    FROM {{ steps }}
+    GROUP BY session
+    ORDER BY {{ LATEST_FIRST }}
+    LIMIT 1
+)
+{%- endmacro %}
