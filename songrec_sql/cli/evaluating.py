@@ -12,12 +12,10 @@ from click import option
 
 from songrec_sql.cli import flags
 from songrec_sql.cli.flags import FILE, examples
-from songrec_sql.cli.opening import Options, checked_output, open_data
+from songrec_sql.cli.opening import Options, checked_output, open_data, read_lists
 from songrec_sql.db.engine import Engine
-from songrec_sql.options.asking import ScoringOptions
-from songrec_sql.options.building import Depth
 from songrec_sql.options.data import ReadOptions, Resources
-from songrec_sql.options.evaluating import SearchOptions, SplitOptions
+from songrec_sql.options.evaluating import Judged, SearchOptions, SessionGap, SplitOptions
 from songrec_sql.options.kinds import take
 from songrec_sql.options.protocols import METRICS
 from songrec_sql.output import Destination, write
@@ -27,7 +25,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 test_file = option(
-    "--test", type=FILE, help="Hide the listens in this file, instead of a random part."
+    "--test", type=FILE, help="Hide the listens in this file, instead of a part of the data."
 )
 
 
@@ -35,10 +33,12 @@ test_file = option(
     epilog=examples(
         "evaluate --db music.duckdb --max-users 10000",
         "evaluate --triplets train.tsv --test test.tsv --shrink 93 --at 50",
+        "evaluate --db music.duckdb --split-at 2024-06-01 --half-life 30d",
+        "evaluate --db music.duckdb --protocol next --max-per-artist 2",
     )
 )
 @test_file
-@flags.of(SplitOptions, ScoringOptions, Depth)
+@flags.of(Judged)
 @flags.output
 @flags.data
 def evaluate(**options: Any) -> None:
@@ -48,7 +48,7 @@ def evaluate(**options: Any) -> None:
 
 @click.command(epilog=examples("tune --db music.duckdb --trials 100 --save"))
 @test_file
-@flags.of(SearchOptions, SplitOptions)
+@flags.of(SearchOptions, SplitOptions, SessionGap)
 @flags.output
 @flags.data
 def tune(**options: Any) -> None:
@@ -72,11 +72,13 @@ def _report(
 ) -> None:
     path, format = checked_output(options)
     destination = Destination.choose(Path(path) if path else None, format)
+    read_lists(options)
     # With a store, the options for reading are for the test file alone.
     shared = dict(options) if options["triplets"] else options
     reading = take(ReadOptions, shared) if options["test"] else {}
     with open_data(options) as recommender:
-        results = method(recommender, **options, **reading)
+        given = {name: value for name, value in options.items() if value != ()}
+        results = method(recommender, **given, **reading)
     with closing(Engine(Resources())) as engine, engine.translating_errors():
         is_table = destination.format == "table"
         engine.connection.register("results", for_people(results) if is_table else results)
@@ -87,14 +89,15 @@ def _side_by_side(results: pd.DataFrame) -> pd.DataFrame:
     """A column for each model, and a row for each metric."""
     import pandas as pd
 
-    columns = {"metric": [*(f"{name}@{results['at'][0]}" for name in METRICS), "users"]}
+    counts = [name for name in ("users", "cases") if name in results]
+    columns = {"metric": [*(f"{name}@{results['at'][0]}" for name in METRICS), *counts]}
     for _, row in results.iterrows():
         cells = []
         for name in METRICS:
             margin = row.get(f"{name}_margin")
             cell = "" if pd.isna(row[name]) else f"{row[name]:.4f}"
             cells.append(cell if pd.isna(margin) else f"{cell} ± {margin:.4f}")
-        columns[row["model"]] = [*cells, f"{row['users']:,}"]
+        columns[row["model"]] = [*cells, *(f"{row[name]:,}" for name in counts)]
     return pd.DataFrame(columns)
 
 

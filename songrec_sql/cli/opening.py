@@ -70,16 +70,21 @@ def checked_output(options: Options) -> tuple[str | None, str | None]:
     return path, format
 
 
-@contextmanager
-def answering(options: Options) -> Iterator[tuple[Recommender, Writer]]:
-    """Takes the `data` and `output` options, and leaves the rest as `Recommender` takes them."""
-    path, format = checked_output(options)
+def read_lists(options: Options) -> None:
+    """Replaces each option's files of ids with the ids."""
     for name, option in (declared(Filters) | declared(Users)).items():
         if isinstance(option, Names) and option.in_files and options.get(name):
             from songrec_sql.inputs import read_ids
 
             lists = (read_ids(file, options["encoding"], option.column) for file in options[name])
             options[name] = [item for items in lists for item in items]
+
+
+@contextmanager
+def answering(options: Options) -> Iterator[tuple[Recommender, Writer]]:
+    """Takes the `data` and `output` options, and leaves the rest as `Recommender` takes them."""
+    path, format = checked_output(options)
+    read_lists(options)
     with open_data(options) as recommender:
         for name, value in list(options.items()):
             if value is None or value is False or value == ():

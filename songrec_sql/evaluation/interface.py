@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from songrec_sql.errors import OptionError
-from songrec_sql.options.data import ReadOptions
-from songrec_sql.options.evaluating import EvaluationOptions, SplitOptions, TuneOptions
-from songrec_sql.options.kinds import checked, take, texts
+from songrec_sql.options.evaluating import EvaluationOptions, RecommendScoring, TuneOptions
+from songrec_sql.options.kinds import checked, declared, flag_of, texts
 from songrec_sql.options.measures import MEASURES
 from songrec_sql.options.model import Model
+from songrec_sql.options.protocols import protocol_for
+from songrec_sql.options.recency import recency_in
+from songrec_sql.options.sequence import NextModel, NextModelOptions
 from songrec_sql.query.model_messages import announce_choice
 from songrec_sql.store import files
 from songrec_sql.store.handle import StoreHandle
@@ -22,11 +24,14 @@ from songrec_sql.store.handle import StoreHandle
 if TYPE_CHECKING:
     import pandas as pd
 
-    from songrec_sql.evaluation.judge import Judge
+    from songrec_sql.evaluation.judge import Judge, Result
     from songrec_sql.evaluation.sampling import Sample
     from songrec_sql.inputs import Source
+    from songrec_sql.store.state import State
 
 log = logging.getLogger("songrec_sql")
+
+NOT_FOR_NEXT = "does not apply to --protocol next"
 
 
 class Evaluating:
@@ -42,6 +47,9 @@ class Evaluating:
         import pandas as pd
 
         options = checked(EvaluationOptions, options)
+        if protocol_for(options).hides == "sessions":
+            return self._evaluate_next(test, options)
+        _refuse(options, declared(NextModelOptions), "goes with --protocol next")
         with self._handle.reading() as store:
             state = store.state
             announce_choice(store, options)
@@ -51,13 +59,28 @@ class Evaluating:
         if not k and (built := state.built_for(model)):
             k = built.k
         with self._judging(test, options) as judge:
-            return pd.DataFrame([judge.judge(model, indexed=indexed, k=k), judge.popularity()])
+            result = judge.judge(model, indexed=indexed, k=k, recency=recency_in(options))
+            return pd.DataFrame([result, judge.popularity()])
+
+    def _evaluate_next(self, test: Source | None, options: Mapping[str, Any]) -> pd.DataFrame:
+        import pandas as pd
+
+        from songrec_sql.evaluation.next_judge import NextJudge
+
+        _refuse(options, declared(RecommendScoring), NOT_FOR_NEXT)
+        with self._handle.reading() as store:
+            model = store.state.next_model_for(options)
+            if store.state.next_model:
+                log.info(f"Using the store's saved settings, unless given: {model}.")
+        with self._judging(test, options) as judge:
+            return pd.DataFrame([NextJudge(judge).judge(model), judge.popularity()])
 
     def tune(self, test: Source | None = None, **options: Unpack[TuneOptions]) -> pd.DataFrame:
         """A leaderboard of at most `trials` models, and of popularity.
 
         The listens that `evaluate` would hide, given the same options, take no part. With `save`,
-        the best model becomes the store's default. `listens_only` tries no artist boost.
+        the best model becomes the store's default for `recommend` or, under that protocol, `next`.
+        `listens_only` tries no artist boost.
         `time_budget` ends the search after so many seconds, so the result can then vary.
         `song_share` is the share of the songs to tune on: by default all, unless the data is large.
         """
@@ -65,36 +88,39 @@ class Evaluating:
 
         from songrec_sql.evaluation import plot
         from songrec_sql.evaluation.sampling import Sample
-        from songrec_sql.evaluation.search import search
 
         if "measure" in options:
             raise OptionError("tune takes the measures to search as measures=.")
         options = checked(TuneOptions, options)
-        wanted = texts(options["measures"] or sorted(MEASURES))
-        metric, listens_only, save = options["metric"], options["listens_only"], options["save"]
+        is_next = protocol_for(options).hides == "sessions"
+        if is_next:
+            _refuse(options, ("measures", "listens_only", "song_share"), NOT_FOR_NEXT)
+        else:
+            _refuse(options, ["session_gap"], "goes with --protocol next")
+        metric, save = options["metric"], options["save"]
         if save and self._handle.path:
             files.check_writable(self._handle.path)
-        trials, seconds = options["trials"], options["time_budget"]
         sources = (*self._handle.source_paths, self._handle.path, test)
         protected = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
         drawing = None if options["plot"] is None else plot.check(Path(options["plot"]), protected)
         with self._handle.reading() as store:
-            saved = store.state.default_model
-        if saved and listens_only:
-            saved = saved.replace(artist_boost=None)
+            state = store.state
         with self._judging(test, options, tuning=Sample(options["song_share"])) as judge:
-            results = search(judge, wanted, metric, trials, seconds, listens_only=listens_only)
-            if save and saved:
-                # Only a better model may replace it, so it competes, and comes first to win ties.
-                results = {saved: results.get(saved) or judge.judge(saved), **results}
-            rows = [{**result, **model.values()} for model, result in results.items()]
+            results: Mapping[Any, Result] = (_tune_next if is_next else _tune)(
+                judge, state, options
+            )
+            rows = [
+                {**result, **(model._asdict() if is_next else model.values())}
+                for model, result in results.items()
+            ]
             board = pd.DataFrame([*rows, judge.popularity()])
         board = board.sort_values(metric, ascending=False, kind="stable", ignore_index=True)
         board.insert(0, "rank", board.index + 1)
         if board["model"][0] == "popularity":
             log.warning("No model did better than the most popular songs.")
         if save:
-            self._make_default(max(results, key=lambda model: results[model][metric]))
+            best = max(results, key=lambda model: results[model][metric])
+            (self._make_next_default if is_next else self._make_default)(best)
         if drawing:
             plot.draw(board, metric, drawing)
         return board
@@ -102,10 +128,9 @@ class Evaluating:
     def _judging(
         self, test: Source | None, options: Mapping[str, Any], *, tuning: Sample | None = None
     ) -> AbstractContextManager[Judge]:
-        from songrec_sql.evaluation.splitting import judging
+        from songrec_sql.evaluation.scratch import judging
 
-        split, reading = take(SplitOptions, dict(options)), take(ReadOptions, dict(options))
-        return judging(self._handle, test, split, reading, tuning)
+        return judging(self._handle, test, options, tuning)
 
     def _make_default(self, model: Model) -> None:
         from songrec_sql.models.blocks import discard_parts
@@ -118,3 +143,44 @@ class Evaluating:
                 build(store, path, model)
             make_default(store, model)
         discard_parts(path)
+
+    def _make_next_default(self, model: NextModel) -> None:
+        from songrec_sql.models.building import make_next_default
+
+        with self._handle.writing(files.rewriting) as store:
+            make_next_default(store, model)
+
+
+def _tune(judge: Judge, state: State, options: TuneOptions) -> dict[Model, Result]:
+    from songrec_sql.evaluation.search import search
+
+    wanted, listens_only = texts(options["measures"] or sorted(MEASURES)), options["listens_only"]
+    limits = options["trials"], options["time_budget"]
+    results = search(judge, wanted, options["metric"], *limits, listens_only=listens_only)
+    if not (options["save"] and (saved := state.default_model)):
+        return results
+    if listens_only:
+        saved = saved.replace(artist_boost=None)
+    # Only a better model may replace it, so it competes, and comes first to win ties.
+    return {saved: results.get(saved) or judge.judge(saved), **results}
+
+
+def _tune_next(judge: Judge, state: State, options: TuneOptions) -> dict[NextModel, Result]:
+    from songrec_sql.evaluation.next_judge import NextJudge
+    from songrec_sql.evaluation.next_search import search
+
+    next_judge, saved = NextJudge(judge), state.next_model_for(options)
+    limits = options["trials"], options["time_budget"]
+    results = search(next_judge, saved.session_gap, options["metric"], *limits)
+    if not options["save"]:
+        return results
+    return {saved: results.get(saved) or next_judge.judge(saved), **results}
+
+
+def _refuse(options: Mapping[str, Any], names: Iterable[str], reason: str) -> None:
+    for name in names:
+        if options[name] is not None and options[name] is not False:
+            [flag, *_] = (declared(EvaluationOptions) | declared(TuneOptions))[name].flags or [
+                flag_of(name)
+            ]
+            raise OptionError(f"{flag} {reason}.")

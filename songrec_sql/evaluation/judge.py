@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Mapping
 from typing import Any
 
 from songrec_sql.db import progress
@@ -23,17 +24,31 @@ Result = dict[str, Any]
 class Judge:
     """The loaded listens, and the weights learned last, serve the next model too."""
 
-    def __init__(self, store: Store, protocol: Protocol) -> None:
-        self.store, self.protocol = store, protocol
-        self._counted = Counted(store)
+    def __init__(self, store: Store, protocol: Protocol, filters: Mapping[str, Any]) -> None:
+        self.store, self.protocol, self.filters = store, protocol, filters
+        self.counted = Counted(store)
         self._learned: tuple[Model, int] | None = None
 
     def popularity(self) -> Result:
         """With no similarities, a list is filled with the most listened songs."""
         return self._judge("popularity", Model(), Listed(self.store, self._neighbours, depth=-1))
 
-    def judge(self, model: Model, *, indexed: bool = False, k: int | None = None) -> Result:
+    def judge(
+        self,
+        model: Model,
+        *,
+        indexed: bool = False,
+        k: int | None = None,
+        recency: Mapping[str, Any] | None = None,
+    ) -> Result:
         """`k` is how many neighbours or weights each song keeps, if `indexed` or for EASE."""
+        name, source = self._source(model, indexed, k)
+        if not recency:
+            return self._judge(name, model, source)
+        self.store.run("evaluation/recent_plays", weighting=model.weighting, recency=recency)
+        return self._judge(name, model.replace(weighting="plays"), source, "recent_plays")
+
+    def _source(self, model: Model, indexed: bool, k: int | None) -> tuple[str, Counted | Listed]:
         store = self.store
         if model.measure == "ease":
             if self._learned != (wanted := (model.built_part(), k or DEFAULT_WEIGHTS)):
@@ -41,14 +56,13 @@ class Judge:
                 solve(store, *wanted, heard)
                 self._learned = wanted
             name = f"{model}, from {k} weights" if k else str(model)
-            return self._judge(name, model, Listed(store, "ease_weights"))
+            return name, Listed(store, "ease_weights")
         if indexed:
             k = k or DEFAULT_NEIGHBOURS
             log.info("Indexing a temporary copy of the training listens.")
             build(store, None, model, k)
-            neighbours = Listed(store, self._neighbours, k)
-            return self._judge(f"{model}, from {k} neighbours", model, neighbours)
-        return self._judge(str(model), model, self._counted)
+            return f"{model}, from {k} neighbours", Listed(store, self._neighbours, k)
+        return str(model), self.counted
 
     def typical_sum(self) -> float | None:
         """The scale of the scores of the model judged last, if it has any."""
@@ -59,14 +73,27 @@ class Judge:
     def _neighbours(self) -> str:
         return f"{self.store.state.schema}.neighbours"
 
-    def _judge(self, name: str, model: Model, source: Counted | Listed) -> Result:
-        store, engine, n = self.store, self.store.engine, self.protocol.at
-        [(users,)] = store.run("evaluation/clear_lists")
-        with engine.lending(), progress.count("Recommending", users) as advance:
-            for lists in Scorer(store, model, source, {}, n).lists("known_plays"):
-                engine.connection.append("test_lists", lists.drop(columns="total_weight"))
+    def _judge(
+        self, name: str, model: Model, source: Counted | Listed, plays: str = "known_plays"
+    ) -> Result:
+        [(askers,)] = self.store.run("evaluation/clear_lists")
+        self.rank(model, source, plays, askers, "test_lists")
+        return self.measure(name)
+
+    def rank(
+        self, model: Model, source: Counted | Listed, plays: str, askers: int, table: str
+    ) -> None:
+        """Adds to `table` the lists of the askers in the relation `plays`."""
+        store, engine = self.store, self.store.engine
+        with engine.lending(), progress.count("Recommending", askers) as advance:
+            for lists in Scorer(store, model, source, self.filters, self.protocol.at).lists(plays):
+                engine.connection.append(table, lists.drop(columns="total_weight"))
                 advance(lists["asker"].nunique())
-            query = store.render("evaluation/metrics", protocol=self.protocol, n=n)
-            cursor = engine.connection.execute(query)
+
+    def measure(self, name: str) -> Result:
+        """The metrics of the lists in test_lists."""
+        query = self.store.render("evaluation/metrics", protocol=self.protocol, n=self.protocol.at)
+        with self.store.engine.lending():
+            cursor = self.store.engine.connection.execute(query)
             names = [column[0] for column in cursor.description]
             return {"model": name, **dict(zip(names, cursor.fetchall()[0], strict=True))}

@@ -33,8 +33,9 @@ def draw(board: pd.DataFrame, metric: str, destination: Destination) -> None:
 
     figure = Figure(figsize=(8, 5), layout="constrained")
     axes = figure.subplots()
-    kinds = board["measure"].fillna("popularity")
-    for kind, trials in board.groupby(kinds.mask(board["artist_boost"] > 0, kinds + " + artist")):
+    kinds = board["model"].str.split().str[0]
+    kinds = kinds.mask(board["model"].str.contains("artist_boost"), kinds + " + artist")
+    for kind, trials in board.groupby(kinds):
         axes.scatter(trials["coverage"], trials[metric], label=str(kind))
     best = board.iloc[0]
     axes.errorbar(

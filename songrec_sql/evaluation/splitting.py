@@ -1,138 +1,145 @@
-"""Hides listens, and loads the rest into a scratch store in an engine of its own."""
+"""Decides what is hidden from a model. The relations that say so are named after the stage."""
 
 from __future__ import annotations
 
 import logging
-import math
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
 
 from songrec_sql import inputs
-from songrec_sql.db.engine import JOINS_AS_WRITTEN, Engine
-from songrec_sql.db.templates import render
+from songrec_sql.db.engine import Engine
 from songrec_sql.errors import InputError, OptionError
-from songrec_sql.evaluation.judge import Judge
-from songrec_sql.evaluation.sampling import Sample, drop_users
+from songrec_sql.evaluation.sampling import Sample
 from songrec_sql.options.data import ReadOptions
 from songrec_sql.options.evaluating import SplitOptions
-from songrec_sql.options.kinds import as_flags
-from songrec_sql.options.protocols import PROTOCOLS
-from songrec_sql.store.gathering import gather
-from songrec_sql.store.handle import StoreHandle
-from songrec_sql.store.loading import take_in
-from songrec_sql.store.store import Store
+from songrec_sql.options.kinds import as_flags, take
+from songrec_sql.options.protocols import protocol_for
 
 log = logging.getLogger("songrec_sql")
 
 MOST_VALIDATION_USERS = 20_000
-BYTES_PER_LISTEN = 65
-# What a limit of 2GB leaves for the scratch store.
-SEARCH_BYTES, SEARCH_BYTES_PER_LISTEN = int(1.4 * 2**30), 100
 
 
-@contextmanager
-def judging(
-    handle: StoreHandle,
-    test: inputs.Source | None,
-    split: SplitOptions,
-    reading: ReadOptions,
-    tuning: Sample | None,
-) -> Iterator[Judge]:
-    """A judge on the test listens or, for tuning, on validation listens among the rest."""
-    if test is not None and (split["protocol"] or split["hidden_share"]):
-        raise OptionError("A test file says what is hidden: drop --protocol and --hidden-share.")
-    with ExitStack() as stack:
-        with handle.reading() as source, source.engine.step("Reading listens"):
-            engine = stack.enter_context(closing(Engine(source.engine.resources)))
-            stack.enter_context(source.engine.lending())
-            source.run("evaluation/export", folder=engine.scratch())
-            engine.take_over(source.engine)
-        with engine.translating_errors():
-            judge = _prepare(engine, test, split, reading, tuning)
-            if tuning:
-                engine.keep_to(_for_search(judge.store))
-            yield judge
+class Split:
+    """The test stage and then, for tuning, a validation stage on what that leaves."""
 
+    def __init__(
+        self, test: inputs.Source | None, options: Mapping[str, Any], tuning: Sample | None
+    ) -> None:
+        given = take(SplitOptions, dict(options))
+        self.protocol, self.seed, self.stage = protocol_for(given), given["seed"], "test"
+        self._test, self._tuning, self._split_at = test, tuning, given["split_at"]
+        self._reading = take(ReadOptions, dict(options))
+        self._inputs = {"listens": "all_listens", "kept": "all_listens", "events": "all_events"}
+        self._is_sampled = False
+        says_more = given["hidden_share"] or given["split_at"]
+        if test is not None and (says_more or given["protocol"] not in (None, "next")):
+            raise OptionError(
+                "A test file says what is hidden: drop --hidden-share, --split-at and any --protocol but next."
+            )
+        if given["hidden_share"] and given["split_at"]:
+            raise OptionError("Give either --split-at or --hidden-share.")
 
-def _for_search(store: Store) -> int:
-    """How EASE is solved depends on the memory, so a search takes the same on every machine."""
-    room = store.engine.memory_bytes()
-    wanted = max(SEARCH_BYTES, SEARCH_BYTES_PER_LISTEN * store.state.sizes.listens)
-    if room < wanted:
-        log.info("With a higher --memory-limit, EASE may be learned more exactly.")
-    return min(room, wanted)
-
-
-def _prepare(
-    engine: Engine,
-    test: inputs.Source | None,
-    split: SplitOptions,
-    reading: ReadOptions,
-    tuning: Sample | None,
-) -> Judge:
-    protocol = PROTOCOLS[split["protocol"] or "holdout"].changed_by(split)
-    stage, listens, seed, subset = "test", "all_listens", split["seed"], as_flags(protocol.subset)
-    with engine.step("Hiding listens"):
-        engine.run("evaluation/import", folder=engine.scratch())
-        if subset:
-            engine.run("load/subset", listens=listens, subset=protocol.subset)
-            listens = "subset_listens"
-        kept = tuning.of_songs(engine, listens, seed) if tuning else listens
-        context = {"listens": listens, "kept": kept, "protocol": protocol, "seed": seed}
-        if test is None:
-            engine.run("evaluation/split", stage=stage, **context)
+    def hide(self, engine: Engine, session_gap: float) -> None:
+        if as_flags(self.protocol.subset):
+            engine.run("load/subset", listens="all_listens", subset=self.protocol.subset)
+            engine.run("evaluation/subset_events")
+            self._inputs.update(
+                listens="subset_listens", kept="subset_listens", events="subset_events"
+            )
+        if self.protocol.hides == "sessions":
+            self._hide_sessions(engine, session_gap)
         else:
-            with inputs.stage_listens(engine.connection, [test], reading, engine.scratch) as staged:
-                [counts] = staged.scan(lambda: engine.run("evaluation/split_by_file", **context))
-            _warn_about_file(*counts)
-        if tuning:
-            stage = "validation"
-            max_users = protocol.max_users or protocol.most_users or MOST_VALIDATION_USERS
-            context["protocol"] = protocol = protocol._replace(max_users=max_users)
-            if not protocol.withholds_users:  # Otherwise, users were set aside for this.
-                context.update(listens="test_training", kept="test_training")
-            engine.run("evaluation/split", stage=stage, **context)
-    store = Store.create(engine, lasting=False)
-    users = 0
-    if _load(store, f"{stage}_training"):
-        store.run("evaluation/artists", folder=engine.scratch())
-        store.save()
-        [(users,)] = store.run("evaluation/askers", stage=stage, protocol=protocol)
-    if not users:
+            self._hide_listens(engine)
+
+    def _hide_listens(self, engine: Engine) -> None:
+        if self._tuning:
+            kept = self._tuning.of_songs(engine, self._inputs["listens"], self.seed)
+            self._is_sampled, self._inputs["kept"] = kept != self._inputs["listens"], kept
+        if self._test is None:
+            self._hide_share(engine, self._split_at)
+        else:
+            _warn_about_file(*self._read_test(engine, "split_by_file"))
+        if self._tuning:
+            self._turn_to_validation()
+            if not self.protocol.withholds_users:  # Otherwise, users were set aside for this.
+                self._inputs.update(
+                    listens="test_training", kept="test_training", events="test_events"
+                )
+            self._hide_share(engine, None)
+
+    def _hide_share(self, engine: Engine, time: date | str | None) -> None:
+        if self.protocol.hides == "songs":
+            self._run(engine, "split")
+            return
+        [(latest_share,)] = self._run(engine, "split_time")
+        if latest_share is None:
+            where = "the data has none" if self.stage == "test" else "none is before the split"
+            raise InputError(f"--protocol time needs plays with times, and {where}.")
+        time = time or latest_share
+        log.info(f"The {self.stage} plays are those from {time} UTC on.")
+        self._run(engine, "split_by_time", time=time)
+
+    def _hide_sessions(self, engine: Engine, session_gap: float) -> None:
+        if self._test is None:
+            self._run(engine, "next/steps", name="all_steps", session_gap=session_gap)
+            self._run(engine, "next/split", steps="all_steps")
+        else:
+            plays, repeated = self._read_test(engine, "next/read_file", session_gap=session_gap)
+            if not plays:
+                raise InputError(
+                    "The test file has no order. Give --time-column or --session-column."
+                )
+            if repeated:
+                log.warning(
+                    f"{repeated:,} test plays are in the data too. The model will not see them."
+                )
+            events = "other_events" if repeated else self._inputs["events"]
+            self._run(
+                engine, "next/steps", name="test_steps", events=events, session_gap=session_gap
+            )
+        if self._tuning:
+            self._turn_to_validation()
+            self._run(engine, "next/split", steps="test_steps")
+        self._run(engine, "next/training")
+
+    def _turn_to_validation(self) -> None:
+        most = self.protocol.max_users or self.protocol.most_users or MOST_VALIDATION_USERS
+        self.stage, self.protocol = "validation", self.protocol._replace(max_users=most)
+
+    def _read_test(self, engine: Engine, template: str, **context: object) -> tuple[Any, ...]:
+        assert self._test is not None
+        with inputs.stage_listens(
+            engine.connection, [self._test], self._reading, engine.scratch
+        ) as staged:
+            return staged.scan(lambda: self._run(engine, template, **context))[0]
+
+    def _run(self, engine: Engine, template: str, **context: object) -> list[tuple[Any, ...]]:
+        shared = {"stage": self.stage, "protocol": self.protocol, "seed": self.seed}
+        return engine.run(f"evaluation/{template}", **{**shared, **self._inputs, **context})
+
+    def why_nobody_is_tested(self) -> str:
+        subset, hides = as_flags(self.protocol.subset), self.protocol.hides
         left = f" after {subset}" if subset else ""
         advice = " Lower those limits." if left else ""
-        if kept != listens:
+        if hides == "sessions":
+            return f"No {self.stage} session has two plays of songs that are in training{left}.{advice}"
+        if self._is_sampled:
             advice += " Raise --song-share."
-        if tuning and not advice:
+        if hides == "plays":
+            advice += " That takes a play before the split, and a new song after it."
+        if self._tuning and not advice:
             advice += " Tuning hides songs twice, so it needs users with three songs or more."
-        if test is not None:
+        if self._test is not None:
             advice += " Check that the test file has the data's user ids, but other listens."
-        raise InputError(f"No user has both a song to learn from and one to hide{left}.{advice}")
-    if tuning and not split["max_users"]:
-        drop_users(store)
-    return Judge(store, protocol)
+        return f"No user has both a song to learn from and one to hide{left}.{advice}"
 
 
-def _warn_about_file(repeated: int, strangers: int) -> None:
+def _warn_about_file(repeated: int, replays: int, strangers: int) -> None:
     if repeated:
         log.warning(f"{repeated:,} test listens are in the data too. The model will not see them.")
+    if replays:
+        log.info(f"{replays:,} test listens are replays of earlier ones, and do not count.")
     if strangers:
         log.warning(f"Skipped {strangers:,} test users who have no other listens in the data.")
-
-
-def _load(store: Store, listens: str) -> int:
-    """Adds some of the users at a time, so that each step fits in memory. Returns the rows."""
-    engine, rows = store.engine, 0
-    [(count,)] = engine.rows("SELECT count(*) FROM all_listens")
-    pieces = math.ceil(count * BYTES_PER_LISTEN / engine.memory_bytes())
-    for piece in range(pieces):
-        engine.shed()
-        inputs.stage_titles(engine.connection, None)
-        inputs.stage_mismatches(engine.connection, None)
-        staged = render("evaluation/piece", listens=listens, piece=piece, pieces=pieces)
-        with engine.tuned(JOINS_AS_WRITTEN):
-            gathered = gather(engine, f"({staged})")
-        if gathered.rows:
-            rows += take_in(store, gathered).rows
-            store.save()
-    return rows

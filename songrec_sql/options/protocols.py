@@ -1,18 +1,21 @@
 """Which listens are hidden from a model, and how its lists are judged."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from songrec_sql.errors import OptionError
 from songrec_sql.options.data import Subset
 from songrec_sql.options.kinds import take
 
-ACCURACY_METRICS = ("precision", "recall", "ndcg", "map", "hit_rate")
+ACCURACY_METRICS = ("precision", "recall", "ndcg", "map", "hit_rate", "mrr")
 METRICS = (*ACCURACY_METRICS, "novelty", "coverage")
 
 
 class Protocol(NamedTuple):
     at: int
     hidden_share: float
+    # That share is of each user's songs at random, or of the latest plays or sessions.
+    hides: Literal["songs", "plays", "sessions"] = "songs"
     # The test users are this share of all, up to `most_users`. `max_users` of them are scored.
     user_share: float = 1
     most_users: int | None = None
@@ -45,4 +48,13 @@ PROTOCOLS = {
         withholds_users=True,
         caps_recall=True,
     ),
+    "time": Protocol(at=10, hidden_share=0.1, hides="plays"),
+    "next": Protocol(at=20, hidden_share=0.1, hides="sessions"),
 }
+
+
+def protocol_for(options: Mapping[str, Any]) -> Protocol:
+    name = options.get("protocol") or ("time" if options.get("split_at") else "holdout")
+    if options.get("split_at") and name != "time":
+        raise OptionError("--split-at goes with --protocol time.")
+    return PROTOCOLS[name].changed_by(options)

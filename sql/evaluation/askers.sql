@@ -7,7 +7,7 @@ FROM {{ stage }}_rows
 
 -- One row per user to be scored, numbered from 0 in the sample's random order.
 CREATE TEMP TABLE test_askers AS
-SELECT (row_number() OVER (ORDER BY place) - 1)::INTEGER AS asker, user_id, hidden
+SELECT (row_number() OVER (ORDER BY place) - 1)::INTEGER AS asker, user_id, place AS cluster, hidden
 FROM {{ stage }}_sample
 JOIN (
     SELECT user_id, count(*) FILTER (is_hidden) AS hidden
@@ -26,4 +26,9 @@ WHERE {{ condition }}
 ORDER BY asker;
 
 {% endfor %}
+-- One row per play with a time that the model may be told of.
+CREATE TEMP VIEW known_events AS
+SELECT asker, catalogue.song_key, played_at
+FROM {{ stage }}_events JOIN test_askers USING (user_id) JOIN {{ store }}.catalogue USING (song_id);
+
 SELECT count(*) FROM test_askers;

@@ -1,9 +1,10 @@
 -- Copies the store's listens to files, from which a scratch store's engine reads them.
 COPY (
-    SELECT user_id, song_keys, play_counts
+    SELECT user_key, user_id, song_keys, play_counts
     FROM {{ store }}.histories
     JOIN {{ store }}.users USING (user_key)
 ) TO {{ (folder / "histories.parquet") | literal }} (FORMAT parquet, ROW_GROUP_SIZE 20480);
 
-COPY (SELECT song_key, song_id, artist_key FROM {{ store }}.catalogue)
-TO {{ (folder / "songs.parquet") | literal }} (FORMAT parquet);
+COPY (FROM {{ store }}.catalogue) TO {{ (folder / "songs.parquet") | literal }} (FORMAT parquet);
+
+COPY (FROM {{ store }}.timeline WHERE {{ needs_times }}) TO {{ (folder / "timeline.parquet") | literal }} (FORMAT parquet);

@@ -47,3 +47,7 @@ FROM {{ kept }} ANTI JOIN {{ stage }}_sample USING (user_id)
 UNION ALL
 SELECT user_id, song_id, play_count FROM {{ stage }}_rows WHERE NOT is_hidden;
 {% endif %}
+
+-- One row per play that is not hidden, and has a time or a session.
+CREATE TEMP VIEW {{ stage }}_events AS
+FROM {{ events }} ANTI JOIN (FROM {{ stage }}_rows WHERE is_hidden) USING (user_id, song_id);

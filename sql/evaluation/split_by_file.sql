@@ -1,28 +1,42 @@
+{% from "evaluation/hiding.sql" import is_before, sample_and_rows %}
 -- The relations of split.sql, when a file says which listens are hidden.
-CREATE TEMP TABLE test_pairs AS SELECT DISTINCT user_id, song_id FROM staged_listens;
+{% for table in ("pairs", "earlier", "finds", "sample", "rows") %}
+DROP TABLE IF EXISTS test_{{ table }};
+{% endfor %}
 
-CREATE TEMP VIEW test_training AS FROM {{ kept }} ANTI JOIN test_pairs USING (user_id, song_id);
+-- One row per listen in the file: when it began, if all its plays have a time.
+CREATE TEMP TABLE test_pairs AS
+SELECT user_id, song_id, CASE WHEN count(played_at) = count(*) THEN min(played_at) END AS began
+FROM staged_listens
+GROUP BY user_id, song_id;
 
-CREATE TEMP TABLE test_sample AS
-SELECT user_id, row_number() OVER (ORDER BY md5_number({{ seed }} || ':' || user_id)) AS place
-FROM (SELECT DISTINCT user_id FROM test_pairs)
-SEMI JOIN test_training USING (user_id)
-ORDER BY place
-LIMIT {{ protocol.max_users | literal }};
+-- One row per play of those listens that is sure to have come before the test.
+CREATE TEMP TABLE test_earlier AS
+SELECT {{ events }}.* FROM {{ events }} JOIN test_pairs USING (user_id, song_id) WHERE {{ is_before("began") }};
 
-CREATE TEMP TABLE test_rows AS
-FROM (
-    SELECT user_id, song_id, play_count, false AS is_hidden FROM test_training
-    UNION ALL
-    SELECT user_id, song_id, NULL, true FROM test_pairs
-)
-SEMI JOIN test_sample USING (user_id);
+CREATE OR REPLACE TEMP VIEW test_events AS
+FROM {{ events }} ANTI JOIN test_pairs USING (user_id, song_id) UNION ALL FROM test_earlier;
 
--- The test listens that the data has too, and the test users of whom nothing else is known.
+CREATE OR REPLACE TEMP VIEW test_training AS
+FROM {{ kept }} ANTI JOIN test_pairs USING (user_id, song_id)
+UNION ALL
+SELECT user_id, song_id, sum(play_count)::BIGINT
+FROM test_earlier SEMI JOIN {{ kept }} USING (user_id, song_id)
+GROUP BY user_id, song_id;
+
+{{ sample_and_rows("test", protocol, seed) }}
+
+-- The test listens that were taken out of the data, those that are replays, and the test users of
+-- whom nothing else is known.
 SELECT
-    (SELECT count(*) FROM {{ listens }} SEMI JOIN test_pairs USING (user_id, song_id)),
+    (
+        SELECT count(*)
+        FROM {{ listens }} SEMI JOIN test_pairs USING (user_id, song_id) ANTI JOIN test_earlier USING (user_id, song_id)
+    ),
+    (SELECT count(*) FROM test_pairs SEMI JOIN test_earlier USING (user_id, song_id)),
     (
         SELECT count(DISTINCT user_id)
         FROM test_pairs
         ANTI JOIN (FROM {{ listens }} ANTI JOIN test_pairs USING (user_id, song_id)) USING (user_id)
+        ANTI JOIN test_earlier USING (user_id)
     );

@@ -29,6 +29,7 @@ def test_hand_computed_metrics(caplog):
         "ndcg": (1 + 1 / log2(4)) / (1 + 1 / log2(3) + 1 / log2(4)),
         "map": (1 + 2 / 3) / 3,
         "hit_rate": 1,
+        "mrr": 1,
     }
     # Bob scores 0, so the mean is half of ann's, and the deviation is hers over sqrt(2).
     assert result == pytest.approx(
@@ -112,5 +113,5 @@ def test_nobody_to_test_is_an_error(recommender, options, message):
 @pytest.mark.parametrize("measure", ["jaccard", "ease"])
 def test_loading_the_training_listens_in_pieces_changes_nothing(world_in, monkeypatch, measure):
     whole = world_in("loaded").evaluate(measure=measure)
-    monkeypatch.setattr("songrec_sql.evaluation.splitting.BYTES_PER_LISTEN", 2**30 // 300)
+    monkeypatch.setattr("songrec_sql.evaluation.scratch.BYTES_PER_LISTEN", 2**30 // 300)
     assert world_in("loaded").evaluate(measure=measure).equals(whole)

@@ -1,0 +1,36 @@
+"""Has every prefix of the hidden sessions answered as `next` would, and measures the lists."""
+
+from __future__ import annotations
+
+from songrec_sql.evaluation.judge import Judge, Result
+from songrec_sql.models.followers import count_followers
+from songrec_sql.models.sources import Listed
+from songrec_sql.options.model import Model
+from songrec_sql.options.sequence import NextModel
+
+# The seeds' weights are given as play counts.
+WEIGHTED = Model(weighting="plays")
+
+
+class NextJudge:
+    """The followers counted last serve the next model too, if they can."""
+
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
+        self._counted: NextModel | None = None
+
+    def judge(self, model: NextModel) -> Result:
+        judge, store = self._judge, self._judge.store
+        if self._counted != model.built_part():
+            count_followers(store, model)
+            self._counted = model.built_part()
+        context = {"model": model, "filters": judge.filters, "n": judge.protocol.at}
+        store.run("evaluation/next/seeds", **context)
+        [(cases,)] = store.run("evaluation/clear_lists")
+        followers = Listed(store, "follower_similarities")
+        judge.rank(WEIGHTED, followers, "known_plays", cases, "test_lists")
+        [(short,)] = store.run("evaluation/next/short_lists", **context)
+        if short:
+            judge.rank(WEIGHTED, judge.counted, "short_plays", short, "spare_lists")
+            store.run("evaluation/next/fill", **context)
+        return judge.measure(str(model))

@@ -1,0 +1,27 @@
+{# What the splits by time and by file share. #}
+
+{# A play with only a date may have been at any time of that day. #}
+{% macro is_before(time) -%}
+played_at < CASE WHEN is_exact THEN {{ time }} ELSE date_trunc('day', {{ time }}) END
+{%- endmacro %}
+
+{# The other relations of split.sql, from `stage`_training and the listens in `stage`_pairs. #}
+{% macro sample_and_rows(stage, protocol, seed) -%}
+-- A song that the user is known to have heard is no find.
+CREATE TEMP TABLE {{ stage }}_finds AS FROM {{ stage }}_pairs ANTI JOIN {{ stage }}_training USING (user_id, song_id);
+
+CREATE TEMP TABLE {{ stage }}_sample AS
+SELECT user_id, row_number() OVER (ORDER BY md5_number({{ seed }} || ':' || user_id)) AS place
+FROM (SELECT DISTINCT user_id FROM {{ stage }}_finds)
+SEMI JOIN {{ stage }}_training USING (user_id)
+ORDER BY place
+LIMIT {{ protocol.max_users | literal }};
+
+CREATE TEMP TABLE {{ stage }}_rows AS
+FROM (
+    SELECT user_id, song_id, play_count, false AS is_hidden FROM {{ stage }}_training
+    UNION ALL
+    SELECT user_id, song_id, NULL, true FROM {{ stage }}_finds
+)
+SEMI JOIN {{ stage }}_sample USING (user_id);
+{%- endmacro %}

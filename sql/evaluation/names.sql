@@ -1,0 +1,7 @@
+-- Gives the scratch store's songs their names, from the file of export.sql, for boosts and filters.
+UPDATE {{ store }}.catalogue
+SET {% for column in ("title", "artist", "release", "year", "title_key", "artist_key") %}
+{{ column }} = all_songs.{{ column }}{{ ", " if not loop.last }}
+{%- endfor +%}
+FROM all_songs
+WHERE all_songs.song_id = catalogue.song_id AND coalesce(all_songs.title, all_songs.artist, all_songs.year::VARCHAR) NOT NULL;

@@ -1,0 +1,5 @@
+{% from "method/recency.sql" import recent_plays %}
+-- known_plays, weighed by the times of the plays that are not hidden.
+CREATE OR REPLACE TEMP TABLE recent_plays AS
+{{ recent_plays("known_plays", "known_events", weighting, recency.get("half_life") | literal, recency.get("since") | literal) }}
+ORDER BY asker;
