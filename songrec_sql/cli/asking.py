@@ -22,6 +22,7 @@ from songrec_sql.options.asking import (
     Users,
 )
 from songrec_sql.options.building import Scheduler
+from songrec_sql.options.radio import RadioLength, RadioOptions
 from songrec_sql.output import terminal_text
 
 SONG_HELP = 'An id, a title or "artist - title".'
@@ -99,6 +100,24 @@ def next_songs(**options: Any) -> None:
     if bool(options["songs"]) == (options["user"] is not None):
         raise click.UsageError("Give either --song or --user.")
     _answer("next", options)
+
+
+@click.command(
+    epilog=examples(
+        'radio --db music.duckdb --song "Artist - Title" -n 50 --output radio.xspf',
+        "radio --db music.duckdb --user USER --adventure 0.8 --seed 7",
+    )
+)
+@option("--song", "songs", multiple=True, help=f"Stay near this. {SONG_HELP} Repeatable.")
+@once("--user", help="Stay near what this user played last.")
+@flags.of(RadioLength, RadioOptions)
+@flags.output
+@flags.data
+def radio(**options: Any) -> None:
+    """Make a playlist that flows from song to song."""
+    if bool(options["songs"]) == (options["user"] is not None):
+        raise click.UsageError("Give either --song or --user.")
+    _answer("radio", options)
 
 
 @click.command(epilog=examples('similar --db music.duckdb --song "Artist - Title"'))
@@ -215,4 +234,4 @@ def _answer(method: str, options: Options, *, stats: bool = False) -> None:
             )
 
 
-COMMANDS = (recommend, next_songs, similar, explain, search, history, popular, info)
+COMMANDS = (recommend, next_songs, radio, similar, explain, search, history, popular, info)

@@ -10,7 +10,7 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from songrec_sql.options import asking, model, sequence
+from songrec_sql.options import asking, model, radio, sequence
 from songrec_sql.options.kinds import declared
 from songrec_sql.options.measures import MEASURES
 
@@ -64,14 +64,17 @@ def _declarations() -> dict[str, object]:
         "similarity": model.SimilarityOptions,
         "model": model.ModelOptions,
         "scoring": asking.ScoringOptions,
+        "walk": radio.WalkOptions,
         "follower": sequence.FollowerOptions,
         "next_model": sequence.NextModelOptions,
     }
     return {
         "declared": declared(asking.Length)
         | declared(asking.RecommendOptions)
+        | declared(radio.WalkOptions)
         | declared(sequence.NextModelOptions),
         "sequence": sequence,
+        "radio_length": radio.RADIO_LENGTH,
         "groups": {name: list(declared(group)) for name, group in groups.items()},
         "seed_amount": asking.SEED_AMOUNT,
         "measures": MEASURES,

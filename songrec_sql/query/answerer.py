@@ -24,6 +24,7 @@ from songrec_sql.options.asking import (
 from songrec_sql.options.building import Scheduler
 from songrec_sql.options.data import ReadOptions
 from songrec_sql.options.kinds import checked, declared, take, text, texts
+from songrec_sql.options.radio import RADIO_LENGTH, RadioOptions
 from songrec_sql.query.exported_history import Files, matched_plays, matching_call
 from songrec_sql.query.learning_on_demand import learn_if_needed, needs_learning
 from songrec_sql.query.macro_call import MacroCall, checked_arguments
@@ -125,7 +126,20 @@ class Answerer(ABC, Generic[Answer]):
         """The n best songs to play after `songs`, in their order, or after the user's session."""
         with self._handle.reading(Planning.AS_WRITTEN) as store:
             arguments = _length(n) | checked_arguments(store, NextOptions, options)
-            return self._deliver(store, next_call(store, songs, user, arguments))
+            return self._deliver(store, next_call("next_songs", store, songs, user, arguments))
+
+    def radio(
+        self,
+        songs: Id | Iterable[Id] | None = None,
+        n: int = RADIO_LENGTH,
+        *,
+        user: Id | None = None,
+        **options: Unpack[RadioOptions],
+    ) -> Answer:
+        """A playlist that flows from song to song, and stays near `songs` or the user's taste."""
+        with self._handle.reading(Planning.AS_WRITTEN) as store:
+            arguments = _length(n) | checked_arguments(store, RadioOptions, options)
+            return self._deliver(store, next_call("radio", store, songs, user, arguments))
 
     def similar(self, song: Id, n: int = DEFAULT_N, **options: Unpack[SimilarOptions]) -> Answer:
         """The n songs most similar to one, given by id, title or "artist - title"."""

@@ -10,18 +10,19 @@ from songrec_sql.db.templates import literal
 from songrec_sql.errors import some
 from songrec_sql.options.kinds import text, texts
 from songrec_sql.query.macro_call import MacroCall
-from songrec_sql.store.state import State
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
 
 
-def next_call(store: Store, songs: Any, user: Any, arguments: Mapping[str, Any]) -> MacroCall:
+def next_call(
+    macro: str, store: Store, songs: Any, user: Any, arguments: Mapping[str, Any]
+) -> MacroCall:
     """SQL refuses a call with both songs and a user, or neither."""
-    _announce(store.state, arguments)
+    _announce(store, arguments)
     asker: dict[str, Any] = {} if user is None else {"user": text(user)}
     if songs is None:
-        return MacroCall("next_songs", [], {**asker, **arguments})
+        return MacroCall(macro, [], {**asker, **arguments})
     names = texts(songs)
     query = f"SELECT song_id FROM {store.state.schema}.catalogue WHERE song_id IN {literal(names)}"
     others = set(names) - {song for (song,) in store.engine.rows(query)} if names else set()
@@ -29,15 +30,16 @@ def next_call(store: Store, songs: Any, user: Any, arguments: Mapping[str, Any])
         asker["by_id"] = True
     elif 0 < len(unknown := store.unknown("songs", list(others))) < len(set(names)):
         log.warning(f"Skipped songs that are not in the data: {some(unknown)}.")
-    return MacroCall("next_songs", [names], {**asker, **arguments})
+    return MacroCall(macro, [names], {**asker, **arguments})
 
 
-def _announce(state: State, options: Mapping[str, Any]) -> None:
+def _announce(store: Store, options: Mapping[str, Any]) -> None:
+    state = store.state
     model, built = state.next_model_for(options), state.followers
     if state.next_model:
         log.info(f"Using the store's saved settings, unless given: {model}.")
     if options.get("indexed"):
         if built and built.revision != state.revision:
             log.warning("The index is stale. Run songrec index to bring it up to date.")
-    elif state.is_large and not state.has_followers(model):
+    elif state.is_large and not state.has_followers(model) and store.has_order():
         log.warning("Counting what follows what takes long here. songrec index stores it.")

@@ -31,6 +31,8 @@ def shown_sql(store: Store, call: MacroCall, *, full: bool) -> str:
 
 
 def _script(store: Store, call: MacroCall, full: bool) -> str:
+    if call.macro == "next_songs" and not full:
+        return _next_script(store, call)
     if call.macro not in METHODS:
         return _with_macros(store, call, None)
     given, model = call.arguments, store.state.model_for(call.arguments)
@@ -59,6 +61,18 @@ def _script(store: Store, call: MacroCall, full: bool) -> str:
     if path == "method_terms" or is_listed or template == "explain":
         return script
     return f"-- The shortcut {path} gives these rows faster: see --show-sql=full.\n{script}"
+
+
+def _next_script(store: Store, call: MacroCall) -> str:
+    store.engine.rows(f"DESCRIBE {call.sql()}")  # Refuses what the question itself would.
+    given = call.arguments
+    return store.render(
+        "shown/next_songs",
+        seeds=call.values[0] if call.values else None,
+        **{name: given.get(name) for name in ("n", "user", "indexed")},
+        filters={name: given[name] for name in declared(Filters) if name in given},
+        model=store.state.next_model_for(given),
+    )
 
 
 def _path(store: Store, call: MacroCall, model: Model) -> str:

@@ -17,6 +17,7 @@ PUBLIC_MACROS = {
     "recommend_from": "recommend_from([song, ...], n := 10): the best songs for these heard songs.",
     "recommend_all": "recommend_all(n := 10): recommend, for all users or a list of user_ids.",
     "next_songs": "next_songs([song, ...], n := 10): what to play after these, or after a user's.",
+    "radio": "radio([song, ...], n := 30): a playlist that stays near these songs, or a user's.",
     "similar_songs": "similar_songs(song, n := 10): the songs most similar to one.",
     "explain": "explain(user, song): each heard song's share of the song's score.",
     "explain_from": "explain_from([song, ...], song): each seed's share of the song's score.",

@@ -9,13 +9,18 @@
 {%- endset %}
 
 {# Branches of a CASE, which refuse an index that the store lacks. #}
+{% set NEEDS_INDEX %}
+{% if not built %}
+    WHEN indexed IS TRUE THEN error('Not built: the store has no index of followers. Run songrec index first.')
+{% endif %}
+{% endset %}
+
 {% set CHECKS %}
+{{ NEEDS_INDEX }}
 {% if built %}
     WHEN indexed IS TRUE AND (false{% for name in groups.follower %} OR {{ value(name) }} <> {{ built.model[name] | literal }}{% endfor %})
         THEN error('Not built: the index holds the followers by "{{ built.model }}". '
-            || 'Leave out your settings, or run songrec index with them.')
-{% else %}
-    WHEN indexed IS TRUE THEN error('Not built: the store has no index of followers. Run songrec index first.')
+            || 'Ask with those settings, or run songrec index with yours.')
 {% endif %}
 {% endset %}
 

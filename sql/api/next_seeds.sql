@@ -1,25 +1,19 @@
-{# What was just played, as the CTE `played`: the songs `seed_songs`, or the latest session of `user`. #}
+{# Where `next_songs` and `radio` start: from the songs `seed_songs`, or from a `user`. #}
 {% from "api/arguments.sql" import refuse %}
 {% from "method/askers.sql" import user_key with context %}
-{% from "method/next/1_sessions.sql" import latest_session, steps %}
 {% from "names/spellings.sql" import as_list %}
 
-{% macro just_played(session_gap) -%}
+{# The CTEs `wanted`, with the arguments, and `asked`, with the user's key. #}
+{% set ASKED -%}
 wanted AS MATERIALIZED (SELECT user::VARCHAR AS songrec_user, {{ as_list("seed_songs") }} AS songrec_songs),
 
-own_plays AS (
-    FROM {{ store }}.timeline
-    JOIN ({{ user_key("(SELECT songrec_user FROM wanted)") | indent }}) USING (user_key)
-),
+asked AS (
+    {{ user_key("(SELECT songrec_user FROM wanted)") | indent }}
+)
+{%- endset %}
 
-own_steps AS (
-    {{ steps("own_plays", session_gap) | indent }}
-),
-
-session_plays AS (
-    {{ latest_session("own_steps") | indent }}
-),
-
+{# The CTE `played`, of song_key and step: the seed songs, or else the relation `of_user`. #}
+{% macro played(of_user) -%}
 given_plays AS (
     SELECT unnest(songrec_songs) AS name, generate_subscripts(songrec_songs, 1) AS step FROM wanted
 ),
@@ -34,8 +28,16 @@ plays_by_name AS (
 ),
 
 played AS MATERIALIZED (
+    SELECT unnest(
+        coalesce(list({song_key: song_key, step: step}), error(CASE
+            WHEN (SELECT songrec_user FROM wanted) IS NULL
+                THEN 'Unknown song: none of these songs is in the data. Try search.'
+            ELSE 'No order: this user has no play with an exact time or a session. Use recommend.'
+        END)),
+        recursive := true
+    )
     FROM query_table(CASE
-        WHEN user IS NOT NULL THEN 'session_plays' WHEN by_id IS TRUE THEN 'plays_by_id' ELSE 'plays_by_name'
+        WHEN user IS NOT NULL THEN '{{ of_user }}' WHEN by_id IS TRUE THEN 'plays_by_id' ELSE 'plays_by_name'
     END)
 )
 {%- endmacro %}

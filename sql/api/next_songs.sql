@@ -1,6 +1,7 @@
 {% import "api/arguments.sql" as option %}
 {% import "api/next_model.sql" as model with context %}
 {% import "api/next_seeds.sql" as seeds with context %}
+{% from "method/next/1_sessions.sql" import latest_session, steps %}
 {% set options = groups.filters + groups.next_model + ["indexed"] %}
 -- The n best songs to play after these, which are in the order played, or after a user's latest
 -- session: one row per song, best first. `by_id` says that the songs are ids, which saves time.
@@ -8,22 +9,27 @@ CREATE OR REPLACE MACRO next_songs(
     seed_songs := NULL, {{ option.parameters(["n", "why"]) }}, user := NULL, by_id := NULL,
     {{ option.parameters(options) }}
 ) AS TABLE
-WITH {{ seeds.just_played(model.value("session_gap")) }},
+WITH {{ seeds.ASKED }},
 
-known AS MATERIALIZED (
-    SELECT CASE
-        WHEN count(*) > 0 THEN (SELECT songrec_user FROM wanted)
-        WHEN (SELECT songrec_user FROM wanted) IS NULL
-            THEN error('Unknown song: none of these songs is in the data. Try search.')
-        ELSE error('No order: this user has no play with a time or a session. Use recommend.')
-    END AS user_id
-    FROM played
+own_plays AS (FROM {{ store }}.timeline JOIN asked USING (user_key)),
+
+own_steps AS (
+    {{ steps("own_plays", model.value("session_gap")) | indent }}
 ),
 
+session_plays AS (
+    {{ latest_session("own_steps") | indent }}
+),
+
+{{ seeds.played("session_plays") }},
+
+heard AS (SELECT 0 AS asker, song_key FROM played),
+
 listed AS (
-    SELECT user_id, rank, song_id, title, artist, score, source, why_text AS "why", reasons
-    FROM {{ store }}.next_list('played', n::BIGINT, why IS TRUE, {{ option.FILTERS }}, {{ model.ARGUMENTS }})
-    CROSS JOIN known
+    SELECT
+        (SELECT songrec_user FROM wanted) AS user_id, rank, song_id, title, artist, score, source,
+        why_text AS "why", reasons
+    FROM {{ store }}.next_list('played', 'heard', n::BIGINT, why IS TRUE, {{ option.FILTERS }}, {{ model.ARGUMENTS }})
 ),
 
 labelled AS (SELECT * EXCLUDE (reasons), {{ model.LABEL | indent }} AS model, reasons FROM listed),

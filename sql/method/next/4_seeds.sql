@@ -7,9 +7,10 @@ CASE WHEN {{ back }} < {{ sequence.LATEST_PLAYS }} THEN exp(-({{ back }}) / {{ m
 
 {# `played` has song_key and step, for each seed. #}
 {% macro weighed(played, model) -%}
--- 4. One row per song just played: its weight in the mean. The latest count most.
+-- 4. One row per song among the latest plays: its weight in the mean. The latest count most.
 SELECT 0 AS asker, song_key, sum({{ recency("back", model) }}) AS weight
 FROM (SELECT song_key, row_number() OVER (ORDER BY step DESC) - 1 AS back FROM {{ played }})
+WHERE back < {{ sequence.LATEST_PLAYS }}
 GROUP BY song_key
 {%- endmacro %}
 

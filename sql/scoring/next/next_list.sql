@@ -4,12 +4,11 @@
 {% from "method/reasons.sql" import WHY, shares, strongest with context %}
 {% from "scoring/parameters.sql" import FILTERS, NEXT_BY_NAME, NEXT_MODEL, arguments_for %}
 -- One row per song on the list of what to play after `played`, which has song_key and step.
-CREATE OR REPLACE MACRO {{ store }}.next_list(played, n, why, {{ FILTERS }}, {{ NEXT_MODEL }}, indexed) AS TABLE
-WITH heard AS MATERIALIZED (
+-- `heard` has asker and song_key for each song that the filters take as heard.
+CREATE OR REPLACE MACRO {{ store }}.next_list(played, heard, n, why, {{ FILTERS }}, {{ NEXT_MODEL }}, indexed) AS TABLE
+WITH seeds AS MATERIALIZED (
     {{ weighed("query_table(played)", NEXT_BY_NAME) | indent }}
 ),
-
-seeds AS MATERIALIZED (FROM heard WHERE weight > 0),
 
 next_terms AS (
     {{ terms("%s.followers_of('seeds', %s, indexed)" % (store, NEXT_MODEL), "seeds", NEXT_BY_NAME) | indent }}
@@ -20,7 +19,7 @@ candidates AS (
     JOIN (
         {{ sums("next_terms", false) | indent(8) }}
     ) USING (song_key)
-    ANTI JOIN {{ store }}.hidden_songs('heard', {{ FILTERS }}) USING (asker, song_key)
+    ANTI JOIN {{ store }}.hidden_songs(heard, {{ FILTERS }}) USING (asker, song_key)
 ),
 
 followed AS MATERIALIZED (FROM {{ store }}.best_songs('candidates', n, max_per_artist, false)),
@@ -43,7 +42,7 @@ jaccard_sums AS (
 
 spare_candidates AS (
     SELECT *, at_least AS total
-    FROM {{ store }}.contenders('short_askers', 'heard', 'jaccard_sums', n, true, false, {{ FILTERS }})
+    FROM {{ store }}.contenders('short_askers', heard, 'jaccard_sums', n, true, false, {{ FILTERS }})
 ),
 
 spare AS (FROM {{ store }}.best_songs('spare_candidates', n, max_per_artist, false)),

@@ -1,0 +1,75 @@
+{% from "method/filters.sql" import ARTIST_GROUP with context %}
+
+{# A radio picks each song from those that wait: the nearest to the seeds that it has not played.
+   So it cannot repeat a song, and drifts only as fast as near songs run out. #}
+{% set ARTIST_GAP, FEWEST_WAITING, MOST_WAITING = 3, 25, 250 %}
+
+{% macro waiting(adventure) -%}
+({{ FEWEST_WAITING }} + {{ MOST_WAITING - FEWEST_WAITING }} * {{ adventure }})::BIGINT
+{%- endmacro %}
+
+{# `near` has song_key, source and rank, by nearness to the seeds. #}
+{% macro queue(near, length) -%}
+-- One row per recording, in the order in which they start to wait. An artist's songs come spread
+-- out, or they could take every place.
+SELECT song_key, song_id, artist_group, source, row_number() OVER (ORDER BY due, nearness) AS place
+FROM (
+    SELECT *, greatest(nearness, {{ ARTIST_GAP + 2 }} * (row_number() OVER (PARTITION BY artist_group ORDER BY nearness) - 1)) AS due
+    FROM (
+        SELECT
+            arg_min(song_key, near.rank) AS song_key, arg_min(catalogue.song_id, near.rank) AS song_id,
+            arg_min(source, near.rank) AS source, min(near.rank) AS nearness, artist_group
+        FROM (SELECT *, {{ ARTIST_GROUP }} AS artist_group FROM {{ store }}.catalogue) AS catalogue
+        JOIN {{ near }} AS near USING (song_key)
+        GROUP BY artist_group, title_key
+    )
+)
+ORDER BY due, nearness
+LIMIT {{ length }}
+{%- endmacro %}
+
+{# How good a waiting song is as the next. `leads_to` lists the last song's followers, best first. #}
+{% macro appeal(adventure, seed) -%}
+{% set draw = "(md5_number(concat_ws(':', %s, step, song['song_id'])) %% 1000000 + 0.5) / 1000000" % seed %}
+-- It follows the last song well,
+-ln(1 + coalesce(list_position(leads_to, song['song_key']), {{ sequence.FOLLOWERS }}))
+-- is near the seeds,
+- ln(5 + song['place'])
+-- has luck, in the form that picks each song with a chance that grows with its appeal,
+- 1.5 * {{ adventure }} * ln(-ln({{ draw }}))
+-- and above all is not by an artist just played.
+- 1000 / coalesce(list_position(last_artists, song['artist_group']), 'infinity'::DOUBLE)
+{%- endmacro %}
+
+{# The recursive CTE `walk`. `queue` has that macro's columns, `links` has song_key and leads_to,
+   and `start` has the song_key and artist_group of the song before the first. #}
+{% macro walk(queue, links, start, n, adventure, seed) -%}
+{% set song = "{song_key: queued.song_key, song_id: queued.song_id, artist_group: queued.artist_group, place: queued.place}" %}
+walk (step, song_key, last_artists, still_waiting) AS (
+    SELECT
+        0::BIGINT, song_key, [artist_group],
+        (SELECT list({{ song }}) FROM {{ queue }} AS queued WHERE place < {{ waiting(adventure) }})
+    FROM {{ start }}
+    UNION ALL
+    SELECT
+        step + 1, songs[1]['song_key'],
+        list_prepend(songs[1]['artist_group'], last_artists)[:{{ ARTIST_GAP }}], songs[2:]
+    FROM (
+        SELECT step, last_artists, list(song ORDER BY appeal DESC, song['place']) AS songs
+        FROM (
+            SELECT
+                step, last_artists, song,
+                {{ appeal(adventure, seed) | indent(16) }} AS appeal
+            FROM (
+                SELECT step, last_artists, leads_to, unnest(list_append(still_waiting, {{ song }})) AS song
+                FROM walk
+                LEFT JOIN {{ links }} USING (song_key)
+                LEFT JOIN {{ queue }} AS queued ON queued.place = step + {{ waiting(adventure) }}
+                WHERE step < {{ n }}
+            )
+            WHERE song['place'] IS NOT NULL
+        )
+        GROUP BY step, last_artists
+    )
+)
+{%- endmacro %}

@@ -1,0 +1,63 @@
+"""A radio's promises, which hold whatever its luck."""
+
+from itertools import pairwise
+
+import pytest
+
+from songrec_sql import Recommender
+from tests.interfaces import plain_shell, shell_rows, songrec_rows
+from tests.sequence.reference import LOG, SETTINGS, Log
+from tests.worlds import ARTISTS
+
+
+def ids(rows):
+    return [row["song_id"] for row in rows] if isinstance(rows, list) else list(rows["song_id"])
+
+
+@pytest.mark.parametrize("adventure", [0, 0.3, 1])
+def test_it_repeats_no_recording_and_spaces_out_artists(log, adventure):
+    radio = log.radio(["s020"], 40, adventure=adventure, seed=5)
+    assert list(radio["rank"]) == list(range(1, 41))
+    assert "s020" not in ids(radio)
+    named = [(row.artist, row.title) for row in radio.dropna(subset="title").itertuples()]
+    assert len(set(named)) == len(named)
+    artists = [LOG.tracks["s020"].artist, *radio["artist"].fillna(radio["song_id"])]
+    assert all(artist not in artists[at + 1 : at + 4] for at, artist in enumerate(artists))
+
+
+def test_it_ends_when_the_songs_do_and_takes_filters(log):
+    radio = log.radio(["s020"], 500, artists=ARTISTS[3:4])
+    titles = {t.title for s, t in LOG.listens.tracks.items() if t.artist == ARTISTS[3]}
+    assert sorted(radio["title"]) == sorted(titles)
+
+
+def test_a_seed_repeats_it_in_every_interface(log, log_store):
+    wanted = ids(log.radio(user="u3", seed=7))
+    assert ids(songrec_rows("radio", "--db", log_store, "--user", "u3", "--seed", 7)) == wanted
+    [rows] = shell_rows(plain_shell(log_store), ["FROM radio(user := 'u3', seed := 7)"])
+    assert ids(rows) == wanted != ids(log.radio(user="u3", seed=8))
+    assert ids(log.radio(user="u3")) != ids(log.radio(user="u3"))
+
+
+def test_less_adventure_flows_better(log):
+    chances = LOG.chances(SETTINGS)
+
+    def flow(adventure):
+        songs = ids(log.radio(["s020"], 20, adventure=adventure, seed=1))
+        return sum(LOG.followers(a, chances, SETTINGS).get(b, 0) for a, b in pairwise(songs))
+
+    assert flow(0) > 1.5 * flow(1)
+
+
+def test_it_stays_among_the_seeds_own_kind(tmp_path):
+    plays = [
+        (f"{kind}{user}", f"{kind}{(7 * user + at) % 40}", at)
+        for kind in ("jazz", "punk") for user in range(8) for at in range(25)
+    ]  # fmt: skip
+    with Recommender.open(Log(plays).load(tmp_path)) as music:
+        assert all(song.startswith("punk") for song in ids(music.radio(["punk3"], 15, seed=1)))
+
+
+def test_without_order_it_goes_by_shared_listeners(by_hand):
+    assert ids(by_hand.radio(["d"], 1, adventure=0)) == ["c"]
+    assert "a" in ids(by_hand.radio(user="ann"))
