@@ -8,6 +8,7 @@ from pathlib import Path
 from songrec_sql.errors import OptionError
 from songrec_sql.options.building import DEFAULT_NEIGHBOURS
 from songrec_sql.options.model import Model
+from songrec_sql.options.sequence import NextModel
 from songrec_sql.store.state import Built
 from songrec_sql.store.store import Store
 
@@ -42,6 +43,14 @@ def build(
         learn(store, model.built_part(), k)
 
 
+def update_followers(store: Store, model: NextModel) -> None:
+    """Stores this model's followers, unless the store has them already or has no order."""
+    if store.has_order() and not store.state.has_followers(model):
+        from songrec_sql.models.followers import build_followers
+
+        build_followers(store, model)
+
+
 def make_default(store: Store, model: Model) -> None:
     """Saves the model for calls that name none. What it needs must be built already."""
     earlier = store.state.default_model or Model()
@@ -51,6 +60,21 @@ def make_default(store: Store, model: Model) -> None:
         log.info(f"Kept {model} as the store's default model.")
     else:
         log.info(f"Saved {model} as the store's default model. Before, it was {earlier}.")
+
+
+def make_next_default(store: Store, model: NextModel) -> None:
+    """Saves the settings of `next`. If the store has followers, they become this model's."""
+    earlier = store.state.next_model or NextModel()
+    if store.state.followers:
+        update_followers(store, model)
+    with store.transaction():
+        store.save(next_model=None if model == NextModel() else model)
+    if model == earlier:
+        log.info(f"Kept {model} as the store's model of what plays next.")
+    else:
+        log.info(
+            f"Saved {model} as the store's model of what plays next. Before, it was {earlier}."
+        )
 
 
 def keep_default(store: Store, model: Model, built: Built | None) -> None:

@@ -1,0 +1,127 @@
+"""Fills the table of followers, with the rows of sql/method/next/3_followers.sql for every song."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from songrec_sql.db import progress
+from songrec_sql.db.templates import literal
+from songrec_sql.models import matrices, sources
+from songrec_sql.models.chances import Chances, strongest
+from songrec_sql.models.kernel import Array, Order, Sparse
+from songrec_sql.options.sequence import NextModel
+from songrec_sql.store.state import Followers
+from songrec_sql.store.store import Store
+
+log = logging.getLogger("songrec_sql")
+
+SONGS_PER_STEP = 4_000
+
+
+def build_followers(store: Store, model: NextModel) -> None:
+    """Stores the followers, and records which model and which plays they are of."""
+    count_followers(store, model)
+    with store.transaction():
+        store.save(followers=Followers(model.built_part(), store.state.revision))
+    log.info(f"Stored what follows each song: {model.built_part()}.")
+
+
+def count_followers(store: Store, model: NextModel) -> None:
+    """Refills the table, and leaves the state as it is. A transaction would keep every frame."""
+    engine, followers = store.engine, f"{store.state.schema}.followers"
+    store.run("bulk/followers_clear", table=followers, is_temporary=False)
+    with engine.lending():
+        order = Order(matrices.ranks(store), False)
+        settings = {name: literal(value) for name, value in model._asdict().items()}
+        chances, width = Chances(store, settings, order), len(order.ranks)
+        most = engine.memory_bytes() // sources.BYTES_PER_LISTED
+        ranges = matrices.runs(chances.cells_per_candidate, most)
+        table = "split_followers" if len(ranges) > 1 else followers
+        if table != followers:
+            store.run("bulk/followers_clear", table=table, is_temporary=True)
+        with progress.count("Storing followers", width * len(ranges)) as advance:
+            for candidates in ranges:
+                for songs, frame in _found(store, chances, candidates, model.two_hops, order):
+                    engine.connection.register("found_followers", frame)
+                    engine.rows(f"INSERT INTO {table} FROM found_followers WHERE strength > 0")
+                    advance(len(songs))
+        engine.connection.unregister("found_followers")
+    if table != followers:
+        with progress.count("Merging followers", width) as advance:
+            for songs in _steps(range(width)):
+                store.run("bulk/followers_merge", table=table, songs=songs)
+                advance(len(songs))
+        engine.rows(f"DROP TABLE {table}")
+
+
+def _steps(keys: range) -> list[range]:
+    return [keys[at : at + SONGS_PER_STEP] for at in range(0, len(keys), SONGS_PER_STEP)]
+
+
+def _found(
+    store: Store, chances: Chances, candidates: range, two_hops: float, order: Order
+) -> Iterator[tuple[range, pd.DataFrame]]:
+    """Each song's best among `candidates`: its routes of no hop or one, times the last hop."""
+    last_hops = _last_hops(chances, candidates)
+
+    def follow(first: int, rows: Sparse, songs: range) -> tuple[range, pd.DataFrame]:
+        hops = _slice(rows, songs.start - first, len(songs))
+        hops = _where(
+            hops._replace(values=two_hops * hops.values), np.full(len(hops.values), two_hops > 0)
+        )
+        routes = Sparse(
+            hops.starts + np.arange(len(hops.starts)),
+            np.insert(hops.columns, hops.starts[:-1], songs),
+            np.insert(hops.values, hops.starts[:-1], 1),
+        )
+        return songs, _frame(songs, *strongest(routes, last_hops, order))
+
+    for keys, rows in chances.rows:
+        yield from matrices.in_threads(store, partial(follow, keys.start, rows), _steps(keys))
+
+
+def _last_hops(chances: Chances, candidates: range) -> Sparse:
+    """Every song's damped chances of these candidates."""
+
+    def parts() -> Iterator[sources.Rows]:
+        for keys, rows in chances.rows:
+            for songs in _steps(keys):
+                some = _slice(rows, songs.start - keys.start, len(songs))
+                some = _where(
+                    some, (some.columns >= candidates.start) & (some.columns < candidates.stop)
+                )
+                yield (
+                    np.diff(some.starts),
+                    some.columns,
+                    some.values * chances.dampings[some.columns],
+                )
+
+    room = chances.cells_per_candidate[candidates.start : candidates.stop].sum()
+    return sources._stacked(parts(), room, (np.zeros(0, "i8"),) * 3)
+
+
+def _slice(matrix: Sparse, first: int, rows: int) -> Sparse:
+    starts = matrix.starts[first : first + rows + 1]
+    cells = slice(starts[0], starts[-1])
+    return Sparse(starts - starts[0], matrix.columns[cells], matrix.values[cells])
+
+
+def _where(matrix: Sparse, is_kept: Array) -> Sparse:
+    kept = np.flatnonzero(is_kept)
+    return Sparse(kept.searchsorted(matrix.starts), matrix.columns[kept], matrix.values[kept])
+
+
+def _frame(songs: range, lengths: Array, others: Array, strengths: Array) -> pd.DataFrame:
+    firsts = matrices.starts(lengths)[:-1].astype("i4")
+    columns = {
+        "song_key": np.arange(songs.start, songs.stop, dtype="i4").repeat(lengths),
+        "rank": np.arange(1, len(others) + 1, dtype="i4") - firsts.repeat(lengths),
+        "other_key": others.view("i4"),
+        "strength": strengths,
+    }
+    return pd.DataFrame(columns, copy=False)
