@@ -23,30 +23,15 @@ session_plays AS (
 
 {{ seeds.played("session_plays") }},
 
-heard AS (SELECT 0 AS asker, song_key FROM played),
+plain_answer AS (FROM {{ store }}.plain_next('played', n)),
+answer AS (FROM {{ store }}.next_with_options('played', n, why, {{ options | join(", ") }}))
 
-listed AS (
-    SELECT
-        (SELECT songrec_user FROM wanted) AS user_id, rank, song_id, title, artist, score, source,
-        why_text AS "why", reasons
-    FROM {{ store }}.next_list('played', 'heard', n::BIGINT, why IS TRUE, {{ option.FILTERS }}, {{ model.ARGUMENTS }})
-),
-
-labelled AS (SELECT * EXCLUDE (reasons), {{ model.LABEL | indent }} AS model, reasons FROM listed),
-
-answer AS (
-    SELECT COLUMNS(lambda name: name NOT IN ('why', 'reasons') OR why IS TRUE)
-    FROM query_table(CASE WHEN {{ model.IS_LABELLED }} THEN 'labelled' ELSE 'listed' END)
-)
-
+SELECT (SELECT songrec_user FROM wanted) AS user_id, *
 FROM query_table(CASE
-    {{ option.checks(["n", "why"] + options) }}
     {{ seeds.CHECKS }}
-{% if not has_order %}
-    WHEN n > 0 THEN error('No order: no play in the data has an exact time or a session, so nothing '
-        || 'says what follows what. Load with --time-column or --session-column, or use recommend.')
+{% if state.has_followers(state.next_model_for({})) %}
+    WHEN {{ option.only_length(["why"] + options, declared.n.high) | indent(8) }} THEN 'plain_answer'
 {% endif %}
-    {{ model.CHECKS }}
     ELSE 'answer'
 END) AS songs
 ORDER BY songs.rank;

@@ -10,6 +10,7 @@ from songrec_sql.options.asking import RecommendOptions
 from songrec_sql.options.kinds import declared
 from songrec_sql.store.macros import PUBLIC_MACROS
 from tests.interfaces import SHELL, assert_holds, assert_rows, records, run, shell_rows, tuples
+from tests.sequence.reference import LOG
 from tests.worlds import FILTERS, HIT, MIDDLING, WORLD
 
 REFERENCE = WORLD.reference
@@ -27,6 +28,8 @@ CALLS = [
     f"similar_songs('{HIT}', artist_boost := 1)",
     f"explain('u17', '{MIDDLING}')",
     f"explain_from(['{HIT}'], '{MIDDLING}', artist_boost := 1)",
+    f"radio(['{HIT}', 'Title solo'], n := 5, seed := 1)",
+    "radio(user := 'u17', n := 5, seed := 1, new_artists := true)",
     "search('titel artist')",
     "history('u17', n := 4)",
     "popular(user := 'u17', new_artists := true)",
@@ -34,13 +37,19 @@ CALLS = [
     "stats('u17')",
     "info()",
 ]
+NEXT_CALLS = [
+    "next_songs(['s020', 'solo'], why := true, n := 70, max_per_artist := 9)",
+    "next_songs(['s020'], by_id := true)",
+    "next_songs(user := 'u3')",
+    "radio(['s020'], seed := 1, n := 5)",
+]
 ENTRIES = f"""WITH songrec_test_entries (artist, title, line, play_count) AS (
     VALUES (NULL, NULL, '{HIT}', 1), ('Artist A', 'Title s01 (Live)', NULL, 2)
 )"""
 
 
 def test_every_macro_is_tried():
-    assert {call.partition("(")[0] for call in CALLS} == set(PUBLIC_MACROS)
+    assert {call.partition("(")[0] for call in CALLS + NEXT_CALLS} == set(PUBLIC_MACROS)
 
 
 def every_name(music):
@@ -60,6 +69,18 @@ def test_no_column_of_a_caller_changes_an_answer(world_in, state):
         beside = music.sql(f"{ENTRIES} SELECT m.* FROM ({columns}) AS t, {call} AS m ORDER BY ALL")
         assert len(alone) or "artists :=" in call
         assert_rows(beside, records(alone.drop(columns="reasons", errors="ignore")), call)
+
+
+def test_answers_by_order_stand_anywhere_and_survive_an_export(tmp_path):
+    store, copy = LOG.load(tmp_path), tmp_path / "copy.duckdb"
+    run(SHELL, "-no-init", "-readonly", store, f"EXPORT DATABASE '{tmp_path}/export'")
+    assert run(SHELL, "-no-init", copy, f"IMPORT DATABASE '{tmp_path}/export'").stderr == ""
+    with Recommender.open(store) as music, Recommender.open(copy) as imported:
+        columns = every_name(music)
+        for call in NEXT_CALLS:
+            beside = imported.sql(f"SELECT m.* FROM ({columns}) AS t, {call} AS m ORDER BY m.rank")
+            alone = music.sql(f"FROM {call}").drop(columns="reasons", errors="ignore")
+            assert_rows(beside, records(alone), call)
 
 
 def test_no_column_of_a_caller_changes_an_answer_from_weights(store_in, copy_of):

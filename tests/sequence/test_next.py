@@ -54,6 +54,13 @@ def test_the_module_agrees_with_the_reference(log, question):
     assert_rows(log.next(**question), LOG.next(**question))
 
 
+def test_the_index_gives_the_same_answers(log_store, copy_of):
+    with Recommender.open(copy_of(log_store)) as music:
+        music.index()
+        for question in QUESTIONS:
+            assert_rows(music.next(**question), LOG.next(**question), question)
+
+
 def test_the_shell_agrees_with_the_reference(log_store):
     calls = [
         ", ".join(f"{'seed_songs' if k == 'songs' else k} := {as_sql(v)}" for k, v in asked.items())

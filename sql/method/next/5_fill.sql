@@ -1,3 +1,5 @@
+{% set SPARE_SOURCE = "CASE WHEN {total} > 0 THEN 'jaccard' ELSE 'popular' END" %}
+
 {# Both lists have asker, rank, song_key, artist_group and total. `spare` is what `recommend` would
    give for the same seeds by Jaccard, so its songs with a total of 0 are there for being popular. #}
 {% macro filled(followed, spare, n, max_per_artist) -%}
@@ -12,7 +14,7 @@ FROM (
             SELECT asker, song_key, artist_group, rank AS own_rank, false AS is_spare, total, 'sequence' AS source
             FROM {{ followed }}
             UNION ALL
-            SELECT asker, song_key, artist_group, rank, true, 0, CASE WHEN total > 0 THEN 'jaccard' ELSE 'popular' END
+            SELECT asker, song_key, artist_group, rank, true, 0, {{ SPARE_SOURCE.format(total="total") }}
             FROM {{ spare }} ANTI JOIN {{ followed }} USING (asker, song_key)
         )
     )
