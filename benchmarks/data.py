@@ -47,6 +47,7 @@ class Data:
     repeats: int
     adds: int
     test_users: int
+    timed: Path | None = None
 
     @cached_property
     def matrix(self):

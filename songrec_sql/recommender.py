@@ -14,7 +14,6 @@ from songrec_sql.evaluation.interface import Evaluating
 from songrec_sql.options.building import Depth, IndexOptions
 from songrec_sql.options.data import AddOptions, LoadOptions, Resources
 from songrec_sql.options.kinds import StrPath, checked, take, texts
-from songrec_sql.options.model import Model
 from songrec_sql.query.answerer import Answerer, Id
 from songrec_sql.query.macro_call import MacroCall
 from songrec_sql.query.model_messages import warn_of_idle_boost
@@ -151,7 +150,7 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
         Later inputs may bring only plays timed after `as_of`, which is now unless given.
         """
         from songrec_sql.models.blocks import discard_parts
-        from songrec_sql.models.building import build
+        from songrec_sql.models.building import rebuild
         from songrec_sql.store.forgetting import forget
 
         users, songs = texts(user, "user_id"), texts(song)
@@ -159,28 +158,36 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
             raise OptionError("Give at least one user or song to forget.")
         with self._handle.writing(partial(files.rewriting, scrub=True)) as store:
             discard_parts(self._handle.path)
-            forget(store, users, songs, as_of, lambda old: build(store, None, old.model, old.k))
+            forget(store, users, songs, as_of, partial(rebuild, store))
 
     def index(self, k: int | None = None, **options: Unpack[IndexOptions]) -> None:
         """Stores each song's k most similar songs or, for EASE, learns and stores its weights.
 
         With no options, builds again what the store has, or else 100 neighbours by its model.
-        With `save`, the model also becomes the store's default.
+        If the plays have an order, also stores what follows each song; given only settings of
+        `next`, stores only that. With `save`, each model that is named becomes the default.
         """
+        from songrec_sql.models import building
         from songrec_sql.models.blocks import discard_parts
-        from songrec_sql.models.building import build, make_default, protect_saved_weights
 
         k, options = checked(Depth, {"k": k})["k"], checked(IndexOptions, options)
-        if Model.chosen(options) is None and options["save"]:
-            raise OptionError("Name the model to save, such as the measure jaccard.")
         with self._handle.writing(files.rewriting) as store:
-            model = store.state.model_in(options)
+            model, next_model = (
+                store.state.model_in(options),
+                building.next_model_in(store, options),
+            )
+            if options["save"] and not (model or next_model):
+                raise OptionError("Name the model to save, such as the measure jaccard.")
             if model and not options["save"]:
-                protect_saved_weights(store, model)
-            build(store, self._handle.path, model, k, options["scheduler"])
+                building.protect_saved_weights(store, model)
+            if model or k or not next_model:
+                building.build(store, self._handle.path, model, k, options["scheduler"])
+            building.update_followers(store, next_model)
+            if next_model and options["save"]:
+                building.make_next_default(store, next_model)
             if model and options["save"]:
                 warn_of_idle_boost(store, model)
-                make_default(store, model)
+                building.make_default(store, model)
         discard_parts(self._handle.path)
 
     def close(self) -> None:

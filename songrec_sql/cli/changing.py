@@ -59,8 +59,9 @@ def forget(users: tuple[str, ...], songs: tuple[str, ...], as_of: str, **options
 def index(db: str, **options: Any) -> None:
     """Store each song's nearest neighbours, or EASE's weights.
 
-    Speeds up exact answers, and allows --indexed. With no options, brings what the store has up to
-    date. An interrupted run resumes.
+    Speeds up exact answers, and allows --indexed. If the plays have an order, also stores what
+    follows each song, for next. With no options, brings what the store has up to date. An
+    interrupted run resumes.
     """
     with Recommender.open(db, **take(Resources, options)) as recommender:
         recommender.index(**options)

@@ -1,15 +1,17 @@
-"""Chooses what to build for a model, and saves a store's default model."""
+"""Chooses what to build for a model, and saves a store's default models."""
 
 from __future__ import annotations
 
 import logging
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from songrec_sql.errors import OptionError
+from songrec_sql.errors import OptionError, StoreError
 from songrec_sql.options.building import DEFAULT_NEIGHBOURS
 from songrec_sql.options.model import Model
 from songrec_sql.options.sequence import NextModel
-from songrec_sql.store.state import Built
+from songrec_sql.store.state import Built, State
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
@@ -43,9 +45,33 @@ def build(
         learn(store, model.built_part(), k)
 
 
-def update_followers(store: Store, model: NextModel) -> None:
-    """Stores this model's followers, unless the store has them already or has no order."""
-    if store.has_order() and not store.state.has_followers(model):
+def rebuild(store: Store, earlier: State) -> None:
+    """Builds all that the store had in an earlier state."""
+    for built in filter(None, (earlier.index, earlier.weights)):
+        build(store, None, built.model, built.k)
+    if earlier.followers:
+        update_followers(store, earlier.followers.model)
+
+
+def next_model_in(store: Store, options: Mapping[str, Any]) -> NextModel | None:
+    """The saved model of what plays next with these options' settings, if they have any."""
+    if all(options.get(name) is None for name in NextModel._fields):
+        return None
+    if not store.has_order():
+        raise StoreError(
+            "No order: no play in the data has an exact time or a session, so the settings of "
+            "next do not apply. Load with --time-column or --session-column."
+        )
+    return store.state.next_model_for(options)
+
+
+def update_followers(store: Store, model: NextModel | None) -> None:
+    """Stores a model's followers, unless they are current. With none, keeps to the store's."""
+    state = store.state
+    model = model or (state.followers.model if state.followers else state.next_model_for({}))
+    if state.has_followers(model):
+        log.info(f"What follows each song is up to date: {model.built_part()}.")
+    elif store.has_order():
         from songrec_sql.models.followers import build_followers
 
         build_followers(store, model)
@@ -65,7 +91,7 @@ def make_default(store: Store, model: Model) -> None:
 def make_next_default(store: Store, model: NextModel) -> None:
     """Saves the settings of `next`. If the store has followers, they become this model's."""
     earlier = store.state.next_model or NextModel()
-    if store.state.followers:
+    if store.state.followers and not store.state.has_followers(model):
         update_followers(store, model)
     with store.transaction():
         store.save(next_model=None if model == NextModel() else model)

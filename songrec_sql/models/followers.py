@@ -71,13 +71,11 @@ def _found(
 
     def follow(first: int, rows: Sparse, songs: range) -> tuple[range, pd.DataFrame]:
         hops = _slice(rows, songs.start - first, len(songs))
-        hops = _where(
-            hops._replace(values=two_hops * hops.values), np.full(len(hops.values), two_hops > 0)
-        )
+        hops = _where(hops, two_hops * hops.values > 0)
         routes = Sparse(
             hops.starts + np.arange(len(hops.starts)),
             np.insert(hops.columns, hops.starts[:-1], songs),
-            np.insert(hops.values, hops.starts[:-1], 1),
+            np.insert(two_hops * hops.values, hops.starts[:-1], 1),
         )
         return songs, _frame(songs, *strongest(routes, last_hops, order))
 
@@ -92,14 +90,9 @@ def _last_hops(chances: Chances, candidates: range) -> Sparse:
         for keys, rows in chances.rows:
             for songs in _steps(keys):
                 some = _slice(rows, songs.start - keys.start, len(songs))
-                some = _where(
-                    some, (some.columns >= candidates.start) & (some.columns < candidates.stop)
-                )
-                yield (
-                    np.diff(some.starts),
-                    some.columns,
-                    some.values * chances.dampings[some.columns],
-                )
+                is_inside = (some.columns >= candidates.start) & (some.columns < candidates.stop)
+                starts, columns, values, _ = _where(some, is_inside)
+                yield np.diff(starts), columns, values * chances.dampings[columns]
 
     room = chances.cells_per_candidate[candidates.start : candidates.stop].sum()
     return sources._stacked(parts(), room, (np.zeros(0, "i8"),) * 3)

@@ -4,6 +4,7 @@ from typing import Annotated, TypedDict
 
 from songrec_sql.options.kinds import Count, Flag, Text
 from songrec_sql.options.model import ModelOptions
+from songrec_sql.options.sequence import NextModelOptions
 
 DEFAULT_NEIGHBOURS, DEFAULT_WEIGHTS = 100, 500
 
@@ -26,5 +27,5 @@ class Scheduler(TypedDict, total=False):
     ]
 
 
-class IndexOptions(ModelOptions, Scheduler, total=False):
-    save: Annotated[bool, Flag("Make this model the store's default.")]
+class IndexOptions(ModelOptions, NextModelOptions, Scheduler, total=False):
+    save: Annotated[bool, Flag("Make these settings the store's default.")]

@@ -72,9 +72,13 @@ def add_batch(store: Store, batch: Batch) -> Added:
 
 
 def carry_over(store: Store) -> None:
-    """Gives a new store what the one that it replaces has forgotten."""
+    """Gives a new store what the one that it replaces has forgotten, and its next model."""
     if store.replaced and store.replaced.format >= 3:
-        store.state = replace(store.state, salt=store.replaced.salt)
+        store.state = replace(
+            store.state, salt=store.replaced.salt, next_model=store.replaced.next_model
+        )
+        if saved := store.state.next_model:
+            log.info(f"Kept {saved} as the store's model of what plays next.")
         forgotten = f"{store.state.schema}.forgotten"
         store.engine.rows(f"INSERT INTO {forgotten} FROM old.{store.replaced.schema}.forgotten")
 

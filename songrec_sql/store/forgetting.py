@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from songrec_sql.db.templates import literal
 from songrec_sql.errors import OptionError, StoreError, UnknownSongError, UnknownUserError, some
-from songrec_sql.store.state import Built
+from songrec_sql.store.state import State
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
@@ -19,9 +19,9 @@ def forget(
     users: Sequence[str],
     songs: Sequence[str],
     as_of: datetime | str | None,
-    rebuild: Callable[[Built], None],
+    rebuild: Callable[[State], None],
 ) -> None:
-    """Removes them, and has the index and weights that their listens went into rebuilt."""
+    """Removes them, and has all that their listens went into rebuilt, as in the earlier state."""
     moment = _moment(as_of)
     strangers, unheard = store.unknown("users", users), store.unknown("songs", songs)
     if set(strangers) == set(users) and set(unheard) == set(songs):
@@ -31,7 +31,7 @@ def forget(
     query = f"SELECT song_id FROM {store.state.schema}.find_songs({literal(list(songs))}, true)"
     found = store.engine.rows(f"{query} JOIN {store.state.schema}.catalogue USING (song_key)")
     song_ids = [song for (song,) in found]
-    earlier = [built for built in (store.state.index, store.state.weights) if built]
+    earlier = store.state
     # A remembered query may name the person.
     reading = {k: v for k, v in store.state.reading.items() if k != "query" or not _names(v, users)}
     with store.transaction():
@@ -40,8 +40,7 @@ def forget(
         if not store.run("store/sizes")[0][0]:
             raise StoreError("That would leave the store empty. Delete its file instead.")
         store.save(index=None, weights=None, followers=None, reading=reading)
-    for built in earlier:
-        rebuild(built)
+    rebuild(earlier)
     if strangers or unheard:
         log.warning(f"Not in the data, but kept out from now on: {some(strangers + unheard)}.")
     gone = [user for user in users if user not in strangers] + song_ids

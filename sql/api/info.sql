@@ -1,3 +1,6 @@
+{% set built = state.followers %}
+{% set is_stale = built and not state.has_followers(built.model) %}
+{% set followers = (built.model if built else "none") ~ (", stale: built before the last plays" if is_stale else "") %}
 -- What the store holds: one row per fact.
 CREATE OR REPLACE MACRO info() AS TABLE
 FROM (VALUES
@@ -10,5 +13,7 @@ FROM (VALUES
     ('default_model', {{ (state.default_model or "jaccard") | string | literal }}),
     ('index', {{ state.describe(state.index) | literal }}),
     ('weights', {{ state.describe(state.weights) | literal }}),
+    ('next_model', {{ state.next_model_for({}) | string | literal }}),
+    ('followers', {{ followers | literal }}),
     ('format_version', (SELECT format_version FROM songrec_store)::VARCHAR)
 ) AS facts (name, value);
