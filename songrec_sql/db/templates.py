@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 import zlib
 from collections.abc import Collection, Mapping
+from datetime import timedelta
 from functools import cache
 from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from songrec_sql.options import asking, model, sequence
-from songrec_sql.options.kinds import declared
+from songrec_sql.options import asking, model, recency, sequence
+from songrec_sql.options.kinds import SECONDS_IN, declared
 from songrec_sql.options.measures import MEASURES
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ def literal(value: object) -> str:
         return str(value)
     if isinstance(value, Real):
         return f"'{float(value)}'::DOUBLE"
+    if isinstance(value, timedelta):
+        return f"to_seconds({value.total_seconds()})"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(literal, value))}]"
     quoted = "'" + str(value).replace("'", "''") + "'"
@@ -64,15 +67,18 @@ def _declarations() -> dict[str, object]:
         "similarity": model.SimilarityOptions,
         "model": model.ModelOptions,
         "scoring": asking.ScoringOptions,
+        "recency": recency.RecencyOptions,
         "follower": sequence.FollowerOptions,
         "next_model": sequence.NextModelOptions,
     }
     return {
         "declared": declared(asking.Length)
         | declared(asking.RecommendOptions)
+        | declared(recency.RecencyOptions)
         | declared(sequence.NextModelOptions),
         "sequence": sequence,
         "groups": {name: list(declared(group)) for name, group in groups.items()},
+        "seconds_in": SECONDS_IN,
         "seed_amount": asking.SEED_AMOUNT,
         "measures": MEASURES,
         "counted_measures": MEASURES.keys() - {"ease"},

@@ -27,6 +27,11 @@ def entries_per_group(store: Store) -> int:
     return max(1, store.engine.memory_bytes() // BYTES_PER_ENTRY)
 
 
+def _row_sums(values: Array, matrix: Sparse) -> Array:
+    """`values` has one for each cell. A row may have no cell."""
+    return np.diff(matrices.starts(values)[matrix.starts])
+
+
 class Scorer:
     """Use it inside `engine.lending()`. A source keeps what it loads, for the next Scorer too."""
 
@@ -65,7 +70,8 @@ class Scorer:
     def lists(self, plays: str) -> Iterator[pd.DataFrame]:
         """Frames of asker, rank, song_key, total and total_weight, in order of asker and rank.
 
-        `plays` names a relation of asker (a whole number), song_key and play_count.
+        `plays` names a relation of asker (a whole number), song_key and play_count. A song
+        whose weight is 0 is heard, and adds nothing.
         """
         askers, entries, weights = self._query("bulk/askers", plays=plays)
         for run in matrices.runs(entries + self._n, entries_per_group(self._store)):
@@ -89,7 +95,7 @@ class Scorer:
         if not (isinstance(source, Listed) and source.otherwise):
             return self._best(source, self._model, heard, hidden, np.ones(len(askers), bool))
         known = np.isin(heard.columns, np.flatnonzero(source.lengths))
-        is_known = np.logical_or.reduceat(known, heard.starts[:-1])
+        is_known = _row_sums(known, heard) > 0
         best = self._best(source, self._model, heard, hidden, is_known)
         if is_known.all():
             return best
@@ -147,7 +153,7 @@ class Scorer:
     def _product(self, left: Sparse, right: Sparse, wanted: Array, order: Order) -> Sparse:
         """The best n cells of each wanted row, in steps that keep all threads equally busy."""
         rows, depth = np.flatnonzero(wanted), min(self._n, len(order.ranks))
-        terms = np.add.reduceat(np.diff(right.starts).take(left.columns), left.starts[:-1])
+        terms = _row_sums(np.diff(right.starts).take(left.columns), left)
         work, threads = terms[rows] + TERMS_PER_PLACE * depth, self._store.engine.threads()
         steps = threads * max(1, math.ceil(work.sum() / MOST_TERMS_PER_STEP / threads))
 

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
+from datetime import UTC, date, datetime, timedelta
 from functools import cache
 from numbers import Integral, Real
 from os import PathLike
@@ -16,6 +19,8 @@ StrPath = str | PathLike[str]
 Group = TypeVar("Group")
 
 MAX_COUNT = 2**31 - 1
+# There is no m, which could be minutes or months. A year has 365.25 days, as in DuckDB.
+SECONDS_IN = {"s": 1, "h": 3_600, "d": 86_400, "w": 604_800, "y": 31_557_600}
 
 
 # Each method that a dataclass generates adds to the time that every command takes to start.
@@ -132,6 +137,41 @@ class Count(Number):
 
     def checked(self, name: str, value: Any) -> int:
         return int(super().checked(name, value))
+
+
+class Duration(Option):
+    wanted = "a time such as 12h, 30d, 2w or 1y, from 1s to 1000y"
+    low, high = 1, 1000 * SECONDS_IN["y"]
+    pattern = rf"([0-9]*\.?[0-9]+)([{''.join(SECONDS_IN)}])"
+
+    def allows(self, value: Any) -> bool:
+        return self.low <= self._seconds(value) <= self.high
+
+    def checked(self, name: str, value: Any) -> timedelta:
+        return timedelta(seconds=self._seconds(super().checked(name, value)))
+
+    def _seconds(self, value: Any) -> float:
+        if isinstance(value, str) and (parts := re.fullmatch(self.pattern, value)):
+            return float(parts[1]) * SECONDS_IN[parts[2]]
+        return value.total_seconds() if isinstance(value, timedelta) else math.nan
+
+
+class Moment(Option):
+    """Checked, it is a time in UTC with no zone, as the store's times are."""
+
+    wanted = "a date or time such as 2024-05-31 or 2024-05-31T18:00"
+
+    def allows(self, value: Any) -> bool:
+        return self._in_utc(value) is not None
+
+    def checked(self, name: str, value: Any) -> datetime | None:
+        return self._in_utc(super().checked(name, value))
+
+    def _in_utc(self, value: Any) -> datetime | None:
+        with suppress(ValueError, OverflowError):
+            time = datetime.fromisoformat(str(value) if isinstance(value, str | date) else "")
+            return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+        return None
 
 
 @dataclass(eq=False, repr=False)
