@@ -11,7 +11,7 @@ from typing import Any
 from songrec_sql import inputs
 from songrec_sql.db.engine import JOINS_AS_WRITTEN, Engine
 from songrec_sql.db.templates import render
-from songrec_sql.errors import InputError, OptionError
+from songrec_sql.errors import InputError
 from songrec_sql.evaluation.judge import Judge
 from songrec_sql.evaluation.sampling import Sample, drop_users
 from songrec_sql.evaluation.splitting import Split
@@ -58,7 +58,7 @@ def judging(
                 if is_recent and not engine.rows(
                     "FROM all_events WHERE played_at NOT NULL LIMIT 1"
                 ):
-                    raise OptionError("--half-life and --since need times, and the data has none.")
+                    raise InputError("--half-life and --since need times, and the data has none.")
                 split.hide(engine, session_gap)
             store = _trained(engine, split)
             if tuning:
