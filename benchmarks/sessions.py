@@ -98,7 +98,9 @@ def accuracy(similarities, test, weights):
     """Hit rate and MRR. A rank is found by counting the better songs, so no list is sorted."""
     lasts, parts, ranks = np.flatnonzero(test.sessions[1:] == test.sessions[:-1]), [], []
     for back, weight in enumerate(weights):
-        cases = np.flatnonzero((lasts >= back) & (test.sessions[lasts - back] == test.sessions[lasts]))
+        cases = np.flatnonzero(
+            (lasts >= back) & (test.sessions[lasts - back] == test.sessions[lasts])
+        )
         parts.append((np.full(len(cases), weight), cases, test.songs[lasts[cases] - back]))
     seeds = matrix(parts, (len(lasts), similarities.shape[0]))
     for at in range(0, len(lasts), ROWS_PER_STEP):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Mapping
+from datetime import timedelta
 from typing import Any
 
 from songrec_sql.db import progress
@@ -46,6 +47,10 @@ class Judge:
         if not recency:
             return self._judge(name, model, source)
         self.store.run("evaluation/recent_plays", weighting=model.weighting, recency=recency)
+        if half_life := recency.get("half_life"):
+            name += f", half-life {half_life / timedelta(days=1):g}d"
+        if since := recency.get("since"):
+            name += f", since {since}"
         return self._judge(name, model.replace(weighting="plays"), source, "recent_plays")
 
     def _source(self, model: Model, indexed: bool, k: int | None) -> tuple[str, Counted | Listed]:

@@ -36,7 +36,8 @@ class Split:
         says_more = given["hidden_share"] or given["split_at"]
         if test is not None and (says_more or given["protocol"] not in (None, "next")):
             raise OptionError(
-                "A test file says what is hidden: drop --hidden-share, --split-at and any --protocol but next."
+                "A test file says what is hidden: "
+                "drop --hidden-share, --split-at and any --protocol but next."
             )
         if given["hidden_share"] and given["split_at"]:
             raise OptionError("Give either --split-at or --hidden-share.")
@@ -124,7 +125,7 @@ class Split:
         left = f" after {subset}" if subset else ""
         advice = " Lower those limits." if left else ""
         if hides == "sessions":
-            return f"No {self.stage} session has two plays of songs that are in training{left}.{advice}"
+            return f"No {self.stage} session has two plays of songs in training{left}.{advice}"
         if self._is_sampled:
             advice += " Raise --song-share."
         if hides == "plays":

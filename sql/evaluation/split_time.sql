@@ -1,2 +1,8 @@
--- One row: the time of the play that starts the latest share of the plays, if any has a time.
-SELECT quantile_disc(played_at, {{ 1 - protocol.hidden_share }} + 1e-9) FROM {{ events }}
+-- One row: the time at which the latest share of the plays begins, if any has a time.
+SELECT min(played_at)
+FROM (
+    SELECT played_at
+    FROM {{ events }}
+    ORDER BY played_at DESC NULLS LAST
+    LIMIT (SELECT ceil(count(played_at) * {{ protocol.hidden_share }} * (1 - 1e-12))::BIGINT FROM {{ events }})
+)

@@ -10,8 +10,8 @@ from click.testing import CliRunner
 
 from songrec_sql import InputError, OptionError, Recommender
 from songrec_sql.cli import main
+from songrec_sql.evaluation import next_search
 from songrec_sql.evaluation.next_judge import NextJudge
-from songrec_sql.evaluation.next_search import proposals
 from songrec_sql.evaluation.sampling import Sample
 from songrec_sql.options.model import Model
 from songrec_sql.options.sequence import NextModel
@@ -113,7 +113,10 @@ def test_tuning_by_time_validates_on_the_latest_training_plays():
 
 @pytest.mark.parametrize(
     ("filters", "model"),
-    [({"at": 30}, NextModel()), ({"max_per_artist": 2, "new_artists": True}, NextModel(lookback=9))],
+    [
+        ({"at": 30}, NextModel()),
+        ({"max_per_artist": 2, "new_artists": True}, NextModel(lookback=9)),
+    ],
     ids=["filled", "filtered"],
 )
 def test_lists_equal_next(music, log, artists, filters, model):
@@ -150,6 +153,13 @@ def test_hand_computed_cases_of_a_test_file(is_in_data, caplog):
     assert ("8 test plays are in the data too" in caplog.text) == is_in_data
 
 
+def test_a_test_session_is_known_in_the_data_without_its_times():
+    plays = played(ann="ab", bob="ba").assign(session_id="evening")
+    test = plays[plays["user_id"] == "bob"].drop(columns="played_at").assign(position=[1, 2])
+    with Recommender.from_frame(plays) as opened, opened._judging(test, {"protocol": "next"}) as j:
+        assert {user for user, _ in counts(j)} == {"ann"}
+
+
 def test_tuning_next_sees_no_test_session():
     with (
         Recommender.from_frame(sessions(*["ab"] * 8, "ba", "xy")) as opened,
@@ -161,28 +171,28 @@ def test_tuning_next_sees_no_test_session():
 
 def test_the_search_for_next_climbs_to_a_planted_peak():
     scores = {}
-    for model in proposals(5, scores):
+    for model in next_search.proposals(5, scores):
         assert model not in scores
         scores[model] = -abs(model.votes - 3) - abs(model.damping - 0.3) - abs(model.decay - 0.5)
     best = max(scores, key=scores.get)
     assert (best.session_gap, best.votes, best.damping, best.decay) == (5, 3, 0.3, 0.5)
 
 
-def test_the_commands_keep_a_model_for_next_alone(log, tmp_path):
+def test_the_commands_keep_a_model_for_next_alone(log, tmp_path, monkeypatch):
+    monkeypatch.setattr(next_search, "STARTS", [NextModel(decay=2)])
     db, songs = tmp_path / "music.duckdb", tmp_path / "songs.txt"
-    Recommender.from_frame(log, db=db).close()
+    with Recommender.from_frame(log, db=db) as opened:
+        opened._make_next_default(NextModel(lookback=100, damping=1, sharpness=0.1))
     songs.write_text("s1\ns2\n")
 
     def run(*command):
         options = ["--db", str(db), "--protocol", "next"]
         return CliRunner().invoke(main, [*command, *options], catch_exceptions=False).stdout
 
-    board = json.loads(run("tune", "--trials", "3", "--save", "--format", "json"))
-    best = next(row["model"] for row in board if row["model"] != "popularity")
-    assert len(board) == 3 + 1
-    assert best != "next"
+    board = json.loads(run("tune", "--trials", "1", "--save", "--format", "json"))
+    assert (board[0]["model"], len(board)) == ("next decay=2", 3)
     table = run("evaluate", "--only-songs", str(songs))
-    assert all(text in table for text in (best, "mrr@20", "cases"))
+    assert all(text in table for text in ("next decay=2 ", "mrr@20", "cases"))
     with Recommender.open(db) as opened, opened._handle.reading() as store:
         assert store.state.default_model is None
 
@@ -205,7 +215,9 @@ def test_options_that_do_not_apply_are_refused(music, method, options, message):
         getattr(music, method)(**options)
 
 
-@pytest.mark.parametrize("options", [{"protocol": "time"}, {"protocol": "next"}, {"since": "2024-01-01"}])
+@pytest.mark.parametrize(
+    "options", [{"protocol": "time"}, {"protocol": "next"}, {"since": "2024-01-01"}]
+)
 def test_data_without_times_is_an_error(recommender, options):
     with pytest.raises(InputError, match="the data has none"):
         recommender.evaluate(**options)
