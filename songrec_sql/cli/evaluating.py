@@ -17,7 +17,7 @@ from songrec_sql.db.engine import Engine
 from songrec_sql.options.data import ReadOptions, Resources
 from songrec_sql.options.evaluating import Judged, SearchOptions, SessionGap, SplitOptions
 from songrec_sql.options.kinds import take
-from songrec_sql.options.protocols import METRICS
+from songrec_sql.options.protocols import METRICS, protocol_for
 from songrec_sql.output import Destination, write
 from songrec_sql.recommender import Recommender
 
@@ -58,7 +58,7 @@ def tune(**options: Any) -> None:
     """
     if options["save"] and options["triplets"]:
         raise click.UsageError("--save needs --db: with --triplets nothing is kept.")
-    plot, output, metric = options["plot"], options["output"], options["metric"]
+    plot, output, metric = options["plot"], options["output"], protocol_for(options).metric
     if plot and output and Path(plot).resolve() == Path(output).resolve():
         raise click.UsageError("--plot and --output name the same file.")
     shown = ["rank", "model", metric, f"{metric}_margin", "coverage"]

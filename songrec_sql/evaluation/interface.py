@@ -97,7 +97,7 @@ class Evaluating:
             _refuse(options, ("measures", "listens_only", "song_share"), NOT_FOR_NEXT)
         else:
             _refuse(options, ["session_gap"], "goes with --protocol next")
-        metric, save = options["metric"], options["save"]
+        metric, save = protocol_for(options).metric, options["save"]
         if save and self._handle.path:
             files.check_writable(self._handle.path)
         sources = (*self._handle.source_paths, self._handle.path, test)
@@ -156,7 +156,9 @@ def _tune(judge: Judge, state: State, options: TuneOptions) -> dict[Model, Resul
 
     wanted, listens_only = texts(options["measures"] or sorted(MEASURES)), options["listens_only"]
     limits = options["trials"], options["time_budget"]
-    results = search(judge, wanted, options["metric"], *limits, listens_only=listens_only)
+    results = search(
+        judge, wanted, protocol_for(options).metric, *limits, listens_only=listens_only
+    )
     if not (options["save"] and (saved := state.default_model)):
         return results
     if listens_only:
@@ -171,7 +173,7 @@ def _tune_next(judge: Judge, state: State, options: TuneOptions) -> dict[NextMod
 
     next_judge, saved = NextJudge(judge), state.next_model_for(options)
     limits = options["trials"], options["time_budget"]
-    results = search(next_judge, saved.session_gap, options["metric"], *limits)
+    results = search(next_judge, saved.session_gap, protocol_for(options).metric, *limits)
     if not options["save"]:
         return results
     return {saved: results.get(saved) or next_judge.judge(saved), **results}

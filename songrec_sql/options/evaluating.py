@@ -75,7 +75,10 @@ class SearchOptions(TypedDict, total=False):
         float | None,
         Number("End the search after this long.", 0, above_low=True, metavar="SECONDS"),
     ]
-    metric: Annotated[str, Choice("What to make highest.", ACCURACY_METRICS, default="ndcg")]
+    metric: Annotated[
+        str | None,
+        Choice("What to make highest.", ACCURACY_METRICS, when_unset="ndcg; next hit_mrr"),
+    ]
     measures: Annotated[
         str | Iterable[str] | None,
         Choices("Search only this measure.", sorted(MEASURES), flags=("--measure",)),

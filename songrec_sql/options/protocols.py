@@ -7,7 +7,7 @@ from songrec_sql.errors import OptionError
 from songrec_sql.options.data import Subset
 from songrec_sql.options.kinds import take
 
-ACCURACY_METRICS = ("precision", "recall", "ndcg", "map", "hit_rate", "mrr")
+ACCURACY_METRICS = ("precision", "recall", "ndcg", "map", "hit_rate", "mrr", "hit_mrr")
 METRICS = (*ACCURACY_METRICS, "novelty", "coverage")
 
 
@@ -26,6 +26,8 @@ class Protocol(NamedTuple):
     # learned of are left out of the test.
     withholds_users: bool = False
     caps_recall: bool = False
+    # What `tune` makes highest.
+    metric: str = "ndcg"
 
     def changed_by(self, options: Mapping[str, Any]) -> "Protocol":
         return self._replace(**{name: options[name] for name in self._fields if options.get(name)})
@@ -49,7 +51,7 @@ PROTOCOLS = {
         caps_recall=True,
     ),
     "time": Protocol(at=10, hidden_share=0.1, hides="plays"),
-    "next": Protocol(at=20, hidden_share=0.1, hides="sessions"),
+    "next": Protocol(at=20, hidden_share=0.1, hides="sessions", metric="hit_mrr"),
 }
 
 

@@ -1,4 +1,4 @@
-{% set per_user = ("precision", "recall", "ndcg", "map", "hit_rate", "mrr", "novelty") %}
+{% set per_user = ("precision", "recall", "ndcg", "map", "hit_rate", "mrr", "hit_mrr", "novelty") %}
 -- One row: how well the lists of the askers find their hidden songs. Each metric but coverage
 -- is a mean over askers, and its margin is half the width of a 95% confidence interval.
 WITH hits AS (
@@ -41,6 +41,7 @@ user_metrics AS MATERIALIZED (
         coalesce(precisions, 0) / findable AS "map",
         (hits IS NOT NULL)::INTEGER AS hit_rate,
         coalesce(1 / first_hit, 0) AS mrr,
+        coalesce((1 + 1 / first_hit) / 2, 0) AS hit_mrr,
         novelty
     FROM test_askers
     JOIN ideal_gains ON findable = least(hidden, {{ n }})

@@ -30,6 +30,7 @@ def test_hand_computed_metrics(caplog):
         "map": (1 + 2 / 3) / 3,
         "hit_rate": 1,
         "mrr": 1,
+        "hit_mrr": 1,
     }
     # Bob scores 0, so the mean is half of ann's, and the deviation is hers over sqrt(2).
     assert result == pytest.approx(

@@ -150,6 +150,7 @@ def test_hand_computed_cases_of_a_test_file(is_in_data, caplog):
     margin = 1.96 * sqrt(2 * ((1 - 2 * mean) ** 2 + (1 / 3 - mean) ** 2)) / 3
     assert (popular["users"], popular["cases"], popular["at"]) == (2, 3, 20)
     assert (popular["mrr"], popular["mrr_margin"]) == pytest.approx((mean, margin))
+    assert popular["hit_mrr"] == pytest.approx((1 + mean) / 2)
     assert ("8 test plays are in the data too" in caplog.text) == is_in_data
 
 
