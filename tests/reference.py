@@ -5,6 +5,7 @@ Its methods take the module's arguments, and return the expected rows as diction
 
 import math
 from collections import Counter, defaultdict, namedtuple
+from datetime import datetime, timedelta
 from fractions import Fraction
 
 Track = namedtuple("Track", "title artist release year", defaults=(None,) * 4)
@@ -16,12 +17,28 @@ def comparable(value):
     return value if isinstance(value, Fraction) else float(f"{value:.11e}")
 
 
+def faded(times, latest, half_life=None, since=None):
+    """What each of these last plays counts for. Those before `since` are left out."""
+    days = (
+        half_life
+        and float(half_life[:-1]) * {"h": 1 / 24, "d": 1, "w": 7, "y": 365.25}[half_life[-1]]
+    )
+    return {
+        key: 2 ** -min((latest - time) / timedelta(days), 500) if half_life else 1
+        for key, time in times.items()
+        if not since or time >= datetime.fromisoformat(since)
+    }
+
+
 class Reference:
     def __init__(self, rows, tracks=None, k=None):
-        """`rows` are (user, song, count). `k` is the depth of the index, for `indexed`."""
+        """`rows` are (user, song, count), perhaps with a time. `k` is the depth of the index."""
         self.plays, self.listeners = defaultdict(Counter), defaultdict(set)
-        for user, song, count in rows:
+        self.last_played = defaultdict(dict)
+        for user, song, count, *times in rows:
             if count:
+                for time in filter(None, times):
+                    self.last_played[user][song] = max(time, self.last_played[user].get(song, time))
                 self.plays[user][song] += count
                 self.listeners[song].add(user)
         self.plays, self.listeners = dict(self.plays), dict(self.listeners)
@@ -78,9 +95,16 @@ class Reference:
     def ordered(self, scores):
         return sorted(scores, key=lambda s: (-comparable(scores[s]), -len(self.listeners[s]), s))
 
-    def shares(self, history, song, weighting="none", **model):
+    def recency(self, user, options):
+        """Takes the options of recent taste, and gives a factor for each seed, or None."""
+        given, times = take_recency(options), self.last_played[user]
+        return faded(times, max(times.values(), default=None), **given) if given else None
+
+    def shares(self, history, song, weighting="none", recency=None, **model):
         weigh = {"none": lambda _: 1, "plays": lambda c: c, "log": lambda c: 1 + math.log(c)}
         weights = {heard: weigh[weighting](count) for heard, count in history.items()}
+        if recency is not None:
+            weights = {heard: weights[heard] * factor for heard, factor in recency.items()}
         total = sum(weights.values())
         return {
             heard: weight * self.similarities(heard, **model)[song] / total
@@ -134,7 +158,8 @@ class Reference:
         return [{"user_id": None, **row, "score": float(scores[row["song_id"]])} for row in rows]
 
     def recommend(self, user, n=10, **options):
-        rows = self.recommend_from(self.plays[user], n, **options)
+        recency = self.recency(user, options)
+        rows = self.recommend_from(self.plays[user], n, recency=recency, **options)
         return [{**row, "user_id": user} for row in rows]
 
     def recommend_all(self, n=10, users=None, **options):
@@ -160,7 +185,9 @@ class Reference:
         ]
 
     def explain(self, user, song, weighting="none", **model):
-        shares = self.shares(self.plays[user], song, weighting, **model)
+        recency = self.recency(user, model)
+        seeds = self.plays[user] if recency is None else recency
+        shares = self.shares(self.plays[user], song, weighting, recency, **model)
         return [
             {
                 "heard_song_id": heard,
@@ -174,11 +201,18 @@ class Reference:
                 "similarity": float(self.similarities(heard, **model).get(song, 0)),
                 "share": float(shares.get(heard, 0)),
             }
-            for heard in sorted(self.plays[user], key=lambda s: (-comparable(shares.get(s, 0)), s))
+            for heard in sorted(seeds, key=lambda s: (-comparable(shares.get(s, 0)), s))
         ]
 
     def popular(self, n=10, user=None, **filters):
-        rows = self.top(dict.fromkeys(self.songs, 0), self.plays.get(user, ()), n, **filters)
+        scores, recency = dict.fromkeys(self.songs, 0), take_recency(filters)
+        times = {(u, s): t for u, last in self.last_played.items() for s, t in last.items()}
+        if recency:
+            for (_, song), factor in faded(times, max(times.values()), **recency).items():
+                scores[song] += factor
+        rows = self.top(scores, self.plays.get(user, ()), n, **filters)
+        for row in rows if recency else ():
+            row["recent_listeners"] = float(scores[row["song_id"]])
         return [{**row, **self.described(row["song_id"])} for row in rows]
 
     def history(self, user, n=None):
@@ -190,5 +224,9 @@ class Reference:
 
 
 def take_model(options):
-    names = (*MODEL_OPTIONS, "weighting", "indexed")
+    names = (*MODEL_OPTIONS, "weighting", "indexed", "recency")
     return {name: options.pop(name) for name in names if name in options}
+
+
+def take_recency(options):
+    return {name: options.pop(name) for name in ("half_life", "since") if name in options}

@@ -3,6 +3,7 @@
 import csv
 import random
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from functools import cached_property
 
 from songrec_sql import Recommender
@@ -23,7 +24,9 @@ class World:
 
     def write(self, folder, name="plays"):
         """Saves the listens, and the metadata if there is any. Returns both paths."""
-        triplets = write_csv(folder / f"{name}.csv", "user_id song_id play_count", self.rows)
+        has_times = any(len(row) > 3 for row in self.rows)
+        header = "user_id song_id play_count" + " played_at" * has_times
+        triplets = write_csv(folder / f"{name}.csv", header, self.rows)
         tracks = [(song, *track) for song, track in self.tracks.items()]
         columns = "song_id title artist release year"
         return triplets, write_csv(
@@ -96,7 +99,20 @@ def skewed(seed, users=90, songs=56):
     return World(rows, tracks)
 
 
+def timed(world, seed):
+    """The same listens over the year 2020. A few have no time, as have all of the fan's."""
+    rng = random.Random(seed)
+    minutes = rng.sample(range(366 * 24 * 60), len(world.rows))
+    times = [datetime(2020, 1, 1) + timedelta(minutes=minute) for minute in minutes]
+    rows = [
+        (*row, None if row[0] == "fan" or rng.random() < 0.1 else time)
+        for row, time in zip(world.rows, times, strict=True)
+    ]
+    return World(rows, world.tracks)
+
+
 WORLD = skewed(seed=1)
+TIMED = timed(WORLD, seed=1)
 USERS = ["heavy", "fan", "hermit", "u03", "u17", "u42"]
 HIT, MIDDLING = (WORLD.reference.popular(15)[place]["song_id"] for place in (0, -1))
 MODELS = [

@@ -12,16 +12,17 @@ from songrec_sql.cli.flags import FILE, examples, once
 from songrec_sql.cli.opening import Options, answering, history_reading
 from songrec_sql.options.asking import (
     SEED_AMOUNT,
-    Filters,
+    ExplainOptions,
     HistoryLength,
     Length,
     NextOptions,
+    PopularOptions,
     RecommendOptions,
-    ScoringOptions,
     SimilarOptions,
     Users,
 )
 from songrec_sql.options.building import Scheduler
+from songrec_sql.options.recency import refuse_recency
 from songrec_sql.output import terminal_text
 
 SONG_HELP = 'An id, a title or "artist - title".'
@@ -125,7 +126,7 @@ def similar(**options: Any) -> None:
 @weights
 @history_file
 @show_sql
-@flags.of(ScoringOptions)
+@flags.of(ExplainOptions)
 @flags.output
 @flags.data
 def explain(**options: Any) -> None:
@@ -172,11 +173,11 @@ def history(**options: Any) -> None:
 
 @click.command(epilog=examples("popular --db music.duckdb --min-year 2000 --max-per-artist 1"))
 @once("--user", help="Leave out what this user has heard.")
-@flags.of(Length, Filters)
+@flags.of(Length, PopularOptions)
 @flags.output
 @flags.data
 def popular(**options: Any) -> None:
-    """List the songs with the most listeners."""
+    """List the songs with the most listeners, or the most recent listeners."""
     _answer("popular", options)
 
 
@@ -200,6 +201,8 @@ def _answer(method: str, options: Options, *, stats: bool = False) -> None:
     shown = options.pop("show_sql", None)
     if shown and options["output"]:
         raise click.UsageError("--show-sql prints the SQL, so it takes no --output.")
+    if "_from" in method:
+        refuse_recency(options)
     of_history = history_reading(options) if options.get("file") else {}
     with answering(options) as (recommender, writer):
         answerer = recommender.showing_sql(full=shown == "full") if shown else writer

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import logging
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -84,4 +86,11 @@ def answering(options: Options) -> Iterator[tuple[Recommender, Writer]]:
         for name, value in list(options.items()):
             if value is None or value is False or value == ():
                 del options[name]
-        yield recommender, recommender.writing_to(path, format)
+        writer = recommender.writing_to(path, format)
+        writer.notes_thin_evidence = path in (None, "-") and _has_reader()
+        yield recommender, writer
+
+
+def _has_reader() -> bool:
+    """Whether answers go to a terminal, whose user has not asked for quiet."""
+    return sys.stdout.isatty() and logging.getLogger("songrec_sql").isEnabledFor(logging.INFO)

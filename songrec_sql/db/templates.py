@@ -74,7 +74,6 @@ def _declarations() -> dict[str, object]:
     return {
         "declared": declared(asking.Length)
         | declared(asking.RecommendOptions)
-        | declared(recency.RecencyOptions)
         | declared(sequence.NextModelOptions),
         "sequence": sequence,
         "groups": {name: list(declared(group)) for name, group in groups.items()},

@@ -5,6 +5,7 @@ from typing import Annotated, TypedDict
 
 from songrec_sql.options.kinds import Choice, Count, Flag, Names, Number
 from songrec_sql.options.model import ModelOptions, SimilarityOptions
+from songrec_sql.options.recency import RecencyOptions
 from songrec_sql.options.sequence import NextModelOptions
 
 DEFAULT_N, MAX_RESULTS = 10, 100_000
@@ -80,7 +81,19 @@ class ListOptions(Reasons, RankingOptions, total=False):
     """What every way to recommend takes."""
 
 
-class RecommendOptions(Fallback, ListOptions, total=False):
+class UserListOptions(RecencyOptions, ListOptions, total=False):
+    """Only a user of the data has plays with times."""
+
+
+class RecommendOptions(Fallback, UserListOptions, total=False):
+    pass
+
+
+class ExplainOptions(RecencyOptions, ScoringOptions, total=False):
+    pass
+
+
+class PopularOptions(RecencyOptions, Filters, total=False):
     pass
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 from typing import Annotated, Any, TypedDict
 
+from songrec_sql.errors import OptionError
 from songrec_sql.options.kinds import Duration, Moment, declared
 
 
@@ -20,3 +21,12 @@ class RecencyOptions(TypedDict, total=False):
 def recency_in(options: Mapping[str, Any]) -> dict[str, Any]:
     """Those of the options that favour recent plays, and are set."""
     return {name: options[name] for name in declared(RecencyOptions) if options.get(name)}
+
+
+def refuse_recency(options: Mapping[str, Any]) -> None:
+    """For the askers who are not users of the data."""
+    if given := recency_in(options):
+        raise OptionError(
+            f"{min(given)} goes with a user of the data, not with seed songs or a history file. "
+            "To use the times of an export, load it as listens."
+        )

@@ -12,23 +12,27 @@ from songrec_sql.errors import OptionError
 from songrec_sql.options.asking import (
     DEFAULT_N,
     SEED_AMOUNT,
-    Filters,
+    ExplainOptions,
     HistoryLength,
     Length,
     ListOptions,
     NextOptions,
+    PopularOptions,
     RecommendOptions,
     ScoringOptions,
     SimilarOptions,
+    UserListOptions,
 )
 from songrec_sql.options.building import Scheduler
 from songrec_sql.options.data import ReadOptions
 from songrec_sql.options.kinds import checked, declared, take, text, texts
+from songrec_sql.options.recency import refuse_recency
 from songrec_sql.query.exported_history import Files, matched_plays, matching_call
 from songrec_sql.query.learning_on_demand import learn_if_needed, needs_learning
 from songrec_sql.query.macro_call import MacroCall, checked_arguments
 from songrec_sql.query.model_messages import announce_choice, announce_source
 from songrec_sql.query.next_call import next_call
+from songrec_sql.query.thin_evidence import is_default_list, noting_evidence
 from songrec_sql.store.handle import StoreHandle
 from songrec_sql.store.store import Store
 
@@ -57,6 +61,7 @@ class Answerer(ABC, Generic[Answer]):
         if not isinstance(handle, StoreHandle):
             raise TypeError("Use Recommender.open, Recommender.from_files or .from_frame.")
         self._handle = handle
+        self.notes_thin_evidence = False  # It takes another query, so is for a reader only.
 
     def recommend(
         self, user: Id, n: int = DEFAULT_N, **options: Unpack[RecommendOptions]
@@ -76,6 +81,7 @@ class Answerer(ABC, Generic[Answer]):
 
         `weights` says how much each of them counts, in the same order.
         """
+        refuse_recency(options)
         arguments = _length(n) | _amounts(songs, weights)
         return self._ask("recommend_from", [texts(songs)], arguments, ListOptions, options)
 
@@ -101,7 +107,7 @@ class Answerer(ABC, Generic[Answer]):
         *,
         users: Iterable[Id] | None = None,
         scheduler: str | None = None,
-        **options: Unpack[ListOptions],
+        **options: Unpack[UserListOptions],
     ) -> Answer:
         """What `recommend` gives for every user, or for `users`, in order of user id."""
         from songrec_sql.query.batch import recommending
@@ -109,7 +115,7 @@ class Answerer(ABC, Generic[Answer]):
         checked(Scheduler, {"scheduler": scheduler})
         wanted = None if users is None else texts(users, "user_id")
         with self._handle.reading() as store:
-            arguments = _length(n) | checked_arguments(store, ListOptions, options)
+            arguments = _length(n) | checked_arguments(store, UserListOptions, options)
             announce_choice(store, arguments)
             with recommending(store, self._handle.path, wanted, arguments, scheduler) as query:
                 return self._run(store, query)
@@ -131,16 +137,17 @@ class Answerer(ABC, Generic[Answer]):
         """The n songs most similar to one, given by id, title or "artist - title"."""
         return self._ask("similar_songs", [text(song)], _length(n), SimilarOptions, options)
 
-    def explain(self, user: Id, song: Id, **options: Unpack[ScoringOptions]) -> Answer:
+    def explain(self, user: Id, song: Id, **options: Unpack[ExplainOptions]) -> Answer:
         """Each heard song's share of the song's score."""
         if isinstance(user, Iterable) and not isinstance(user, str):
             raise OptionError("explain takes one user. For a list of songs, use explain_from.")
-        return self._ask("explain", [text(user), text(song)], {}, ScoringOptions, options)
+        return self._ask("explain", [text(user), text(song)], {}, ExplainOptions, options)
 
     def explain_from(
         self, songs: Seeds, song: Id, *, weights: Weights = None, **options: Unpack[ScoringOptions]
     ) -> Answer:
         """Each seed song's share of the score that `recommend_from` gives the song."""
+        refuse_recency(options)
         values = [texts(songs), text(song)]
         return self._ask("explain_from", values, _amounts(songs, weights), ScoringOptions, options)
 
@@ -162,11 +169,11 @@ class Answerer(ABC, Generic[Answer]):
         return self._ask("history", [text(user)], {}, HistoryLength, {"n": n})
 
     def popular(
-        self, n: int = DEFAULT_N, *, user: Id | None = None, **filters: Unpack[Filters]
+        self, n: int = DEFAULT_N, *, user: Id | None = None, **options: Unpack[PopularOptions]
     ) -> Answer:
-        """The n songs with the most listeners. Given a user, those they have not heard."""
+        """The n songs with the most listeners, or recent ones. Given a user, those not heard."""
         asker = {} if user is None else {"user": text(user)}
-        return self._ask("popular", [], _length(n) | asker, Filters, filters)
+        return self._ask("popular", [], _length(n) | asker, PopularOptions, options)
 
     def stats(self, user: Id) -> Answer:
         """The user's songs, all songs, and the non-zero cells of the matrix between them."""
@@ -209,6 +216,9 @@ class Answerer(ABC, Generic[Answer]):
         learn_if_needed(store, call)
 
     def _deliver(self, store: Store, call: MacroCall) -> Answer:
+        if self.notes_thin_evidence and is_default_list(store, call):
+            with noting_evidence(store, call) as query:
+                return self._run(store, query)
         return self._run(store, call.sql())
 
     @abstractmethod

@@ -24,6 +24,7 @@ from songrec_sql.models.kernel import Array
 from songrec_sql.models.lists import Scorer, entries_per_group
 from songrec_sql.models.sources import Counted, Listed
 from songrec_sql.options.model import Model
+from songrec_sql.options.recency import recency_in
 from songrec_sql.query.learning_on_demand import learn_if_needed
 from songrec_sql.query.macro_call import MacroCall
 from songrec_sql.query.model_messages import announce_source
@@ -62,6 +63,8 @@ def recommending(
             learn_if_needed(store, nobody)
             store.engine.rows(nobody.sql())  # Refuses bad options before the long work.
             announce_source(store.state, arguments)
+            if recency_in(arguments):
+                _warn_of_idle_users(store, users, arguments.get("since"))
             [(label,)] = store.run("bulk/label", arguments=arguments)
             blocks = _plan(store, folder, users, arguments["n"])
             with progress.count("Recommending", sum(block.work for block in blocks)) as advance:
@@ -70,6 +73,15 @@ def recommending(
         yield store.render("bulk/read_parts", parts=parts) if parts else nobody.sql()
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _warn_of_idle_users(store: Store, users: Sequence[str] | None, since: object) -> None:
+    [(idle, first)] = store.run("notices/idle_users", user_ids=users, since=since)
+    if idle:
+        lacking = f"since {since}" if since else "with a time"
+        log.warning(
+            f'Users with no play {lacking} get the popular list ({idle:,}), such as "{first}".'
+        )
 
 
 def _plan(store: Store, folder: Path, users: Sequence[str] | None, n: int) -> list[Block]:
@@ -94,6 +106,9 @@ def _job(
     arguments: Mapping[str, Any], label: str | None, store: Store, tasks: Sequence[Array]
 ) -> Iterator[Callable[[Path], object]]:
     model = store.state.model_for(arguments)
+    weighting, recency = model.weighting, recency_in(arguments)
+    if recency:  # The block's play counts are then weights already.
+        model = model.replace(weighting="plays")
     indexed, why = bool(arguments.get("indexed")), bool(arguments.get("why"))
     source = _source(store, model, indexed)
     shared = Scorer(store, model, source, arguments, arguments["n"])
@@ -103,7 +118,7 @@ def _job(
         askers = pd.DataFrame({"asker": np.arange(len(keys), dtype="i4"), "user_key": keys})
         try:
             connection.register("songrec_askers", askers)
-            store.run("bulk/block_plays", is_weighted=model.weighting != "none")
+            store.run("bulk/block_plays", weighting=weighting, recency=recency)
             lists = pd.concat(scorer.lists("songrec_plays"))
             connection.register("songrec_lists", lists)
             if why:

@@ -8,6 +8,7 @@ from songrec_sql.db.templates import literal
 from songrec_sql.options.asking import DEFAULT_N, Filters, ScoringOptions
 from songrec_sql.options.kinds import declared
 from songrec_sql.options.model import Model
+from songrec_sql.options.recency import recency_in
 from songrec_sql.query.macro_call import MacroCall
 from songrec_sql.store import macros
 from songrec_sql.store.store import Store
@@ -38,11 +39,14 @@ def _script(store: Store, call: MacroCall, full: bool) -> str:
         store.engine.rows(f"DESCRIBE {call.sql()}")  # Refuses what the question itself would.
     if "weights" in given:
         model = model.replace(weighting="plays")
+    is_listed = "indexed" in given or model.measure == "ease"
+    label = _label(store, call, model, is_listed)
+    if recency := recency_in(given):
+        recency["weighting"], model = model.weighting, model.replace(weighting="plays")
     path = _path(store, call, model)
     if full:
         return _with_macros(store, call, path)
     template, names = METHODS[call.macro]
-    is_listed = "indexed" in given or model.measure == "ease"
     script = store.render(
         f"shown/{template}",
         **dict.fromkeys(("user", "seeds")) | dict(zip(names, call.values, strict=True)),
@@ -54,7 +58,8 @@ def _script(store: Store, call: MacroCall, full: bool) -> str:
         is_plain=(model.built_part(), model.artist_boost) == (Model(), 0)
         and (model.weighting == "none" or template == "similar_songs"),
         unlisted="NULL" if is_listed else 0,
-        label=_label(store, call, model, is_listed),
+        label=label,
+        recency=recency,
     )
     if path == "method_terms" or is_listed or template == "explain":
         return script

@@ -28,7 +28,10 @@ PUBLIC_MACROS = {
     "info": "info(): what the store holds.",
 }
 VIEWS = ("api/views", "api/events", "method/views")
-SCALAR_MACROS = ("names/fold", "scoring/path", "scoring/unplanned")
+SCALAR_MACROS = (
+    "names/fold",
+    *(f"scoring/{n}" for n in ("duration", "moment", "path", "unplanned")),
+)
 # Up to here, counting every pair is quicker than planning a shortcut.
 MOST_LISTENS, MOST_TYPICAL_PAIRS, MOST_PAIRS_OF_ONE_HISTORY = 2_000_000, 1_000_000, 4_000_000
 
@@ -51,6 +54,7 @@ def definitions(store: Store) -> dict[str, str]:
         "is_small": _is_small(store),
         "deep_depth": _deep_depth(store),
         "has_order": store.has_order(),
+        "has_times": bool(store.run("store/has_times")),
     }
     return {name: store.render(path, **facts) for name, path in templates.items()}
 

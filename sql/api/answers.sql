@@ -1,6 +1,7 @@
 {# What the public macros have in common: who asks, and the columns of the answer. #}
 {% import "api/arguments.sql" as option %}
 {% import "api/model.sql" as model with context %}
+{% import "api/recent.sql" as recent with context %}
 {% import "method/askers.sql" as askers with context %}
 
 {# The CTEs `wanted`, `askers` and `played`. A caller's column can be the argument, so that is read
@@ -31,8 +32,10 @@ played AS (
 )
 {%- endmacro %}
 
-{# The recommendations for the relations `askers` and `plays`, with the columns that were asked for. #}
-{% macro recommendations(askers, plays, question, has_seeds=false, may_fall_back=false) -%}
+{# The recommendations for the CTEs `askers` and `played`, or a user's `recent`, with the columns
+   that were asked for. #}
+{% macro recommendations(question, has_seeds=false, may_fall_back=false) -%}
+{% set scoring = model.arguments("weights IS NOT NULL" if has_seeds else recent.IS_ASKED) %}
 SELECT COLUMNS(lambda name: CASE
     WHEN name IN ('why', 'reasons') THEN why IS TRUE
 {% if may_fall_back %}
@@ -50,11 +53,11 @@ FROM (
         {{ model.LABEL | indent(8) }} AS model,
         reasons
     FROM {{ store }}.recommendations(
-        '{{ askers }}', '{{ plays }}',
-        {{ store }}.path('{{ question }}', NULL, {{ model.arguments(has_seeds) | indent(8) }}),
+        'askers', {{ "'played'" if has_seeds else recent.PLAYS }},
+        {{ store }}.path('{{ question }}', NULL, {{ scoring | indent(8) }}),
         n::BIGINT, why IS TRUE, {{ option.FILTERS }},
-        {{ model.arguments(has_seeds) | indent(8) }}
+        {{ scoring | indent(8) }}
     )
-    JOIN {{ askers }} USING (asker)
+    JOIN askers USING (asker)
 )
 {%- endmacro %}

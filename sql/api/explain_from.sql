@@ -7,4 +7,4 @@ CREATE OR REPLACE MACRO explain_from(
 ) AS TABLE
 WITH {{ seeds("seed_songs", "coalesce(weights::DOUBLE[], play_counts::DOUBLE[])") }},
 
-{{ explained("askers", "played", "seed_songs") }};
+{{ explained("seed_songs") }};

@@ -17,10 +17,11 @@ coalesce({{ name }}, CASE coalesce(measure, {{ usual.measure | literal }})
 {% if saved %}CASE WHEN {{ USES_SAVED }} THEN {{ saved[name] | literal }} ELSE {{ asked }} END{% else %}{{ asked }}{% endif %}
 {%- endmacro %}
 
-{# The model as the private macros take it. Seeds' own weights are weighed as play counts. #}
-{% macro arguments(has_seeds=false) -%}
+{# The model as the private macros take it. Where the SQL `is_weighed` holds, the play counts are
+   weights already: the seeds' own, or those of recent taste. No plain shortcut takes them. #}
+{% macro arguments(is_weighed=none) -%}
 {% for name in groups.model %}
-{{ "CASE WHEN weights IS NULL THEN %s ELSE 'plays' END" % value(name) if has_seeds and name == "weighting" else value(name) }},
+{{ "CASE WHEN %s THEN 'plays' ELSE %s END" % (is_weighed, value(name)) if is_weighed and name == "weighting" else value(name) }},
 {% endfor %}
 indexed IS TRUE
 {%- endmacro %}

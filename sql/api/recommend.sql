@@ -1,5 +1,5 @@
 {% import "api/arguments.sql" as option %}
-{% set options = ["why", "fallback"] + groups.filters + groups.scoring %}
+{% set options = ["why", "fallback"] + groups.filters + groups.scoring + groups.recency %}
 -- The n best unheard songs for a user: one row per song, best first. A macro is copied whole for
 -- each call, so the long way stands apart.
 CREATE OR REPLACE MACRO recommend(user, {{ option.parameters(["n"] + options) }}) AS TABLE

@@ -1,6 +1,7 @@
 {% import "api/answers.sql" as answer with context %}
 {% import "api/arguments.sql" as option %}
 {% import "api/model.sql" as model with context %}
+{% import "api/recent.sql" as recent with context %}
 {% from "method/askers.sql" import user_plays with context %}
 {% from "names/spellings.sql" import as_list %}
 {% set options = groups.filters + groups.scoring %}
@@ -8,7 +9,7 @@
 -- heard the same song share its pair counts. Listed users who are not in the data get no rows.
 CREATE OR REPLACE MACRO recommend_all(
     {{ option.parameters(["n", "why"]) }}, user_ids := NULL, first_user := NULL, last_user := NULL,
-    {{ option.parameters(options) }}
+    {{ option.parameters(options + groups.recency) }}
 ) AS TABLE
 WITH users_in_range AS (
     SELECT {{ store }}.unplanned(user_key) AS asker, user_id, user_key
@@ -31,12 +32,15 @@ played AS (
     {{ user_plays("askers") | indent }}
 ),
 
+{{ recent.plays(model.value("weighting"), of_one=false) }},
+
 answer AS (
-    {{ answer.recommendations("askers", "played", "many") | indent }}
+    {{ answer.recommendations("many") | indent }}
 )
 
 FROM query_table(CASE
     {{ option.checks(["n", "why"] + options) }}
+    {{ recent.CHECKS }}
     {{ model.CHECKS }}
     ELSE 'answer'
 END) AS songs

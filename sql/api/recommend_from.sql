@@ -11,7 +11,7 @@ CREATE OR REPLACE MACRO recommend_from(
 WITH {{ answer.seeds("seed_songs", "coalesce(weights::DOUBLE[], play_counts::DOUBLE[])") }},
 
 answer AS (
-    {{ answer.recommendations("askers", "played", "one", has_seeds=true) | indent }}
+    {{ answer.recommendations("one", has_seeds=true) | indent }}
 )
 
 FROM query_table(CASE

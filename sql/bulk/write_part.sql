@@ -4,7 +4,7 @@
 COPY (
     SELECT
         user_id, rank, song_id, title, artist,
-        {{ rounded("total", is_plain) }} / total_weight AS score,
+        coalesce({{ rounded("total", is_plain) }} / nullif(total_weight, 0), 0) AS score,
 {% if why %}
         {{ WHY | indent(8) }} AS why,
 {% endif %}

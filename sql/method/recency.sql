@@ -33,3 +33,29 @@ LEFT JOIN (
     )
 ) USING (asker, song_key)
 {%- endmacro %}
+
+{# `users` has user_key, and `asker` is the number by which each goes on. #}
+{% macro timeline_of(users, asker="asker") -%}
+(SELECT {{ asker }}, song_key, played_at FROM {{ store }}.timeline JOIN {{ users }} USING (user_key))
+{%- endmacro %}
+
+{# One user's recent plays, or an error if none of them counts. #}
+{% macro required(recent, since) -%}
+FROM {{ recent }}
+QUALIFY CASE
+    WHEN max(play_count) OVER () > 0 THEN true
+    ELSE error('Bad option: this user has no play '
+        || coalesce('since ' || {{ since }}::VARCHAR || '.', 'with a time, so nothing is recent.'))
+END
+{%- endmacro %}
+
+{# `timeline` has user_key, song_key and played_at. #}
+{% macro recent_listeners(timeline, half_life, since) -%}
+-- One row per song: its listeners, each weighted by the age of their last play of it.
+SELECT song_key, sum({{ fading("last_played", "latest", half_life) }}) AS recent_listeners
+FROM (
+    {{ last_plays(timeline, since, "user_key") | indent }}
+)
+CROSS JOIN (SELECT max(played_at) AS latest FROM {{ timeline }})
+GROUP BY song_key
+{%- endmacro %}

@@ -21,7 +21,9 @@ exact_askers AS (SELECT asker, 0 AS slack FROM query_table(askers)),
 contenders AS MATERIALIZED (
     FROM {{ store }}.contenders(
         CASE WHEN path = 'deep_sums' THEN 'slack_askers' ELSE 'exact_askers' END,
-        'heard', 'song_sums', n, true, {{ IS_PLAIN }}, {{ FILTERS }}
+        -- A heard song with a weight of 0 is only in `plays`.
+        CASE WHEN weighting = 'plays' THEN plays ELSE 'heard' END,
+        'song_sums', n, true, {{ IS_PLAIN }}, {{ FILTERS }}
     )
 ),
 

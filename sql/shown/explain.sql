@@ -1,6 +1,6 @@
 {% import "shown/steps.sql" as steps with context %}
 {% import "method/reasons.sql" as reasons with context %}
-WITH {{ steps.of_seeds(seeds | literal, amounts | literal) if seeds else steps.of_user(user | literal) }},
+WITH {{ steps.of_seeds(seeds | literal, amounts | literal) if seeds else steps.of_user(user | literal, recency=recency) }},
 
 {{ steps.terms("played", model, indexed) }},
 

@@ -2,7 +2,7 @@
 {% import "method/reasons.sql" as reasons with context %}
 {% from "method/5_rank.sql" import rounded %}
 {% from "method/chain.sql" import chain with context %}
-{% set asker = steps.of_seeds(seeds | literal, amounts | literal) if seeds else steps.of_user(user | literal, "true" if fallback) %}
+{% set asker = steps.of_seeds(seeds | literal, amounts | literal) if seeds else steps.of_user(user | literal, "true" if fallback, recency) %}
 -- Users and songs go by keys, which are quicker than ids. The catalogue has the songs' names.
 {% if is_plain and not (filters or why or fallback or indexed) %}
 WITH {{ asker }},
@@ -13,7 +13,7 @@ WITH {{ asker }},
 
 {{ steps.terms("played", model, indexed) }},
 
-{{ steps.ranking("terms", "heard", n, is_plain, filters) }}{{ "," if why }}
+{{ steps.ranking("terms", "played" if recency else "heard", n, is_plain, filters) }}{{ "," if why }}
 
 {% if why %}
 {% call steps.step("shares") %}{{ reasons.shares("(FROM terms SEMI JOIN ranked USING (song_key))", "heard") }}{% endcall %},

@@ -7,6 +7,7 @@
 {% import "method/askers.sql" as askers with context %}
 {% import "method/filters.sql" as filter with context %}
 {% import "method/other_terms.sql" as other with context %}
+{% import "method/recency.sql" as recent with context %}
 
 {% macro step(name) -%}
 {{ name }} AS (
@@ -14,10 +15,20 @@
 )
 {%- endmacro %}
 
-{% macro of_user(user, may_be_unknown=false) -%}
+{# `recency` has the options of recent taste, if any, and the weighting that they multiply. #}
+{% macro of_user(user, may_be_unknown=false, recency=none) -%}
 {% call step("asked") %}{{ askers.user_key(user, may_be_unknown) }}{% endcall %},
 
-{% call step("played") %}{{ askers.user_plays("asked", "0 AS asker") }}{% endcall %}
+{% call step("all_played" if recency else "played") %}{{ askers.user_plays("asked", "0 AS asker") }}{% endcall %}
+{%- if recency %},
+
+{% set half_life, since = recency.get("half_life") | literal, recency.get("since") | literal %}
+{% call step("recent") %}
+{{ recent.recent_plays("all_played", recent.timeline_of("asked", "0 AS asker"), recency.weighting, half_life, since) }}
+{% endcall %},
+
+{% call step("played") %}{{ recent.required("recent", since) }}{% endcall %}
+{%- endif %}
 {%- endmacro %}
 
 {% macro of_seeds(songs, amounts) -%}

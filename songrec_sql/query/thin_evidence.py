@@ -1,0 +1,47 @@
+"""Tells a reader when a default list rests on very few shared listeners."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from songrec_sql.db import progress
+from songrec_sql.options.asking import ScoringOptions
+from songrec_sql.options.kinds import declared
+from songrec_sql.options.recency import recency_in
+from songrec_sql.query.macro_call import MacroCall
+from songrec_sql.store.store import Store
+
+log = logging.getLogger("songrec_sql")
+
+# The notice comes when this share of a list's first songs has at most so few shared listeners.
+FIRST_SONGS, FEW_LISTENERS, THIN_SHARE = 10, 2, 0.3
+ANSWER = "songrec_answer"
+
+
+def is_default_list(store: Store, call: MacroCall) -> bool:
+    """Whether plain Jaccard scores the call only because nobody has chosen a model."""
+    is_chosen = call.arguments.keys() & {*declared(ScoringOptions), "weights"}
+    return call.macro in ("recommend", "recommend_from") and not (
+        is_chosen or recency_in(call.arguments) or store.state.default_model
+    )
+
+
+@contextmanager
+def noting_evidence(store: Store, call: MacroCall) -> Iterator[str]:
+    """Gives a query that reads the call's rows, which are kept so that they are scored once."""
+    with progress.of_queries("Working", store.engine.connection):
+        store.engine.rows(f"CREATE OR REPLACE TEMP TABLE {ANSWER} AS {call.sql()}")
+    yield f"FROM {ANSWER} ORDER BY rank"
+    [asker] = call.values
+    [(thin, songs)] = store.run(
+        "notices/thin_evidence",
+        user=asker, seeds=asker if call.macro == "recommend_from" else None,
+        answer=ANSWER, depth=FIRST_SONGS, few=FEW_LISTENERS,
+    )  # fmt: skip
+    if thin and thin / songs >= THIN_SHARE:
+        log.info(
+            f"Only one or two shared listeners back {thin} of the top {songs}. "
+            "songrec tune --save looks for a better model."
+        )
