@@ -11,7 +11,7 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from songrec_sql.options import asking, model, recency, sequence
+from songrec_sql.options import asking, model, radio, recency, sequence
 from songrec_sql.options.kinds import SECONDS_IN, declared
 from songrec_sql.options.measures import MEASURES
 
@@ -68,14 +68,17 @@ def _declarations() -> dict[str, object]:
         "model": model.ModelOptions,
         "scoring": asking.ScoringOptions,
         "recency": recency.RecencyOptions,
+        "walk": radio.WalkOptions,
         "follower": sequence.FollowerOptions,
         "next_model": sequence.NextModelOptions,
     }
     return {
         "declared": declared(asking.Length)
         | declared(asking.RecommendOptions)
+        | declared(radio.WalkOptions)
         | declared(sequence.NextModelOptions),
         "sequence": sequence,
+        "radio_length": radio.RADIO_LENGTH,
         "groups": {name: list(declared(group)) for name, group in groups.items()},
         "seconds_in": SECONDS_IN,
         "seed_amount": asking.SEED_AMOUNT,
