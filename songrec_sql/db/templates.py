@@ -67,8 +67,8 @@ def _declarations() -> dict[str, object]:
         "similarity": model.SimilarityOptions,
         "model": model.ModelOptions,
         "scoring": asking.ScoringOptions,
-        "walk": radio.WalkOptions,
         "recency": recency.RecencyOptions,
+        "walk": radio.WalkOptions,
         "follower": sequence.FollowerOptions,
         "next_model": sequence.NextModelOptions,
     }
@@ -76,7 +76,6 @@ def _declarations() -> dict[str, object]:
         "declared": declared(asking.Length)
         | declared(asking.RecommendOptions)
         | declared(radio.WalkOptions)
-        | declared(recency.RecencyOptions)
         | declared(sequence.NextModelOptions),
         "sequence": sequence,
         "radio_length": radio.RADIO_LENGTH,
