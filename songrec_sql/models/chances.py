@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -14,11 +14,12 @@ from songrec_sql.db import progress
 from songrec_sql.models import kernel, matrices
 from songrec_sql.models.kernel import Array, Order, Scale, Sparse
 from songrec_sql.models.shelf import Shelf
+from songrec_sql.models.sources import Rows, _stacked
 from songrec_sql.options.sequence import FOLLOWERS, REACH
 from songrec_sql.store.store import Store
 
-# A play with the songs around it takes about 110 bytes, which leaves over half for other work.
-BYTES_PER_PLAY, CELLS_PER_PLAY = 250, 4
+# A play with the songs around it takes about 120 bytes, which leaves over half for other work.
+BYTES_PER_PLAY = 250
 MOST_PLAYS_PER_PIECE, MOST_PLAYS_PER_STEP = 1_000_000, 100_000
 
 
@@ -48,14 +49,12 @@ class Chances:
         store.engine.connection.register("nearby_totals", totals)
         self._factors, self.dampings = self._query("bulk/followers_factors")
         store.engine.connection.unregister("nearby_totals")
-        self._cells = np.minimum(2 * REACH * self._counts, FOLLOWERS)
-        ranges = matrices.runs(self._work(range(width)), memory // BYTES_PER_PLAY)
+        self._most_cells = np.minimum(2 * REACH * self._counts, FOLLOWERS)
+        ranges = matrices.runs(self._counts + self._most_cells, memory // BYTES_PER_PLAY)
+        if len(ranges) > 1:
+            store.engine.shed()  # The plays take the room of the table that they came from.
         with progress.count("Counting what plays near", lengths.sum()) as advance:
             self.rows = Shelf(store, ranges, partial(self._rows, plays, advance))
-
-    def _work(self, keys: range) -> Array:
-        places = slice(keys.start, keys.stop)
-        return self._counts[places] + self._cells[places] // CELLS_PER_PLAY
 
     def _plays(
         self, users: Array, lengths: Array, advance: Callable[[float], None], run: range
@@ -76,18 +75,17 @@ class Chances:
         return _Plays(np.pad(songs.view("u4"), REACH), votes, patterns)
 
     def _rows(self, plays: Shelf[_Plays], advance: Callable[[float], None], keys: range) -> Sparse:
-        heard, votes, patterns, around = _of_songs(
-            plays, keys, self._counts[keys.start : keys.stop].sum()
-        )
+        lengths, most_cells = (a[keys.start : keys.stop] for a in (self._counts, self._most_cells))
+        heard, votes, patterns, around = _of_songs(plays, keys, lengths.sum())
         starts, by_song = kernel.transposed(Sparse(np.arange(len(heard) + 1), heard), len(keys))
-        counts = self._gains > 0
-        cells = counts.sum(1)
+        is_counted = self._gains > 0
+        cells = is_counted.sum(1)
 
-        def best(run: range) -> tuple[Array, ...]:
+        def best(run: range) -> Rows:
             ends = starts[run.start : run.stop + 1]
             some = by_song[ends[0] : ends[-1]]
             own = patterns.take(some, 0)
-            counted = counts.take(own.ravel(), 0).ravel()
+            counted = is_counted.take(own.ravel(), 0).ravel()
             near = Sparse(
                 matrices.starts(cells.take(own[:, 0]) + cells.take(own[:, 1])),
                 around.take(some, 0).ravel()[counted],
@@ -97,16 +95,23 @@ class Chances:
             songs = Sparse(ends - ends[0], np.arange(len(some), dtype="u4"), weights)
             return strongest(songs, near, self._order)
 
-        steps, parts = matrices.runs(self._work(keys), MOST_PLAYS_PER_STEP), []
-        for run, part in zip(steps, matrices.in_threads(self._store, best, steps), strict=True):
-            parts.append(part)
-            advance(starts[run.stop] - starts[run.start])
-        lengths, columns, values = map(np.concatenate, zip(*parts, strict=True))
-        self.cells_per_candidate += np.bincount(columns, minlength=len(self._counts))
-        return Sparse(matrices.starts(lengths), columns, values)
+        def parts() -> Iterator[Rows]:
+            steps = matrices.runs(lengths + most_cells // REACH, MOST_PLAYS_PER_STEP)
+            for run, part in zip(steps, matrices.in_threads(self._store, best, steps), strict=True):
+                advance(starts[run.stop] - starts[run.start])
+                yield part
+
+        rows = stacked(parts(), most_cells.sum())
+        self.cells_per_candidate += np.bincount(rows.columns, minlength=len(self._counts))
+        return rows
 
 
-def strongest(left: Sparse, right: Sparse, order: Order) -> tuple[Array, ...]:
+def stacked(parts: Iterator[Rows], room: int) -> Sparse:
+    nothing = np.zeros(0, "i8")
+    return _stacked(parts, room, (nothing, nothing, nothing))
+
+
+def strongest(left: Sparse, right: Sparse, order: Order) -> Rows:
     """The lengths, columns and values of the product's rows, cut to the followers a song keeps."""
     rows = np.arange(len(left.starts) - 1)
     depths = np.full(len(rows), FOLLOWERS)

@@ -12,7 +12,7 @@ import pandas as pd
 from songrec_sql.db import progress
 from songrec_sql.db.templates import literal
 from songrec_sql.models import matrices, sources
-from songrec_sql.models.chances import Chances, strongest
+from songrec_sql.models.chances import Chances, stacked, strongest
 from songrec_sql.models.kernel import Array, Order, Sparse
 from songrec_sql.options.sequence import NextModel
 from songrec_sql.store.state import Followers
@@ -95,7 +95,7 @@ def _last_hops(chances: Chances, candidates: range) -> Sparse:
                 yield np.diff(starts), columns, values * chances.dampings[columns]
 
     room = chances.cells_per_candidate[candidates.start : candidates.stop].sum()
-    return sources._stacked(parts(), room, (np.zeros(0, "i8"),) * 3)
+    return stacked(parts(), room)
 
 
 def _slice(matrix: Sparse, first: int, rows: int) -> Sparse:
