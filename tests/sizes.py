@@ -18,9 +18,8 @@ SMALL = {
     "models.sources.BYTES_PER_LISTED": 2**30 // 200,
     "models.sources.BYTES_PER_COUNTED": 2**30 // 1500,
     "models.sources.MOST_CELLS_PER_STEP": 300,
-    "models.chances.BYTES_PER_PLAY": 2**30 // 1500,
-    "models.chances.MOST_PLAYS_PER_STEP": 400,
-    "models.followers.SONGS_PER_STEP": 70,
+    "models.chances.BYTES_PER_PLAY": 2**30 // 500,
+    "models.chances.MOST_PLAYS_PER_STEP": 900,
     "models.ease.shards.BYTES_PER_LISTEN": 2**30 // 1500,
     "query.batch.BYTES_PER_LISTENER": 2**30 // 4000,
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -14,13 +15,15 @@ from songrec_sql.db import progress
 from songrec_sql.models import kernel, matrices
 from songrec_sql.models.kernel import Array, Order, Scale, Sparse
 from songrec_sql.models.shelf import Shelf
-from songrec_sql.models.sources import Rows, _stacked
+from songrec_sql.models.sources import Rows
 from songrec_sql.options.sequence import FOLLOWERS, REACH
 from songrec_sql.store.store import Store
 
 # A play with the songs around it takes about 120 bytes, which leaves over half for other work.
 BYTES_PER_PLAY = 250
-MOST_PLAYS_PER_PIECE, MOST_PLAYS_PER_STEP = 1_000_000, 100_000
+MOST_PLAYS_PER_PIECE, MOST_PLAYS_PER_STEP = 1_000_000, 60_000
+# A song's own lists weigh on a step as much as this many plays.
+PLAYS_PER_SONG = 25
 
 
 class _Plays(NamedTuple):
@@ -31,8 +34,16 @@ class _Plays(NamedTuple):
     patterns: Array  # For the steps before each play and those after, a row of `_gains`.
 
 
+class _Step(NamedTuple):
+    """Some songs by their plays, and for each of those its patterns and the songs around it."""
+
+    plays: Sparse
+    patterns: Array
+    around: Array
+
+
 class Chances:
-    """The best chances of each song, by ranges of songs. Use it inside `engine.lending()`."""
+    """The best chances of each song, by runs of songs. Use it inside `engine.lending()`."""
 
     def __init__(self, store: Store, settings: dict[str, str], order: Order) -> None:
         self._store, self._order = store, order
@@ -49,12 +60,25 @@ class Chances:
         store.engine.connection.register("nearby_totals", totals)
         self._factors, self.dampings = self._query("bulk/followers_factors")
         store.engine.connection.unregister("nearby_totals")
-        self._most_cells = np.minimum(2 * REACH * self._counts, FOLLOWERS)
-        ranges = matrices.runs(self._counts + self._most_cells, memory // BYTES_PER_PLAY)
+        work = self._counts + PLAYS_PER_SONG
+        ranges = [
+            [keys[run.start : run.stop] for run in matrices.runs(work[keys], MOST_PLAYS_PER_STEP)]
+            for keys in matrices.runs(self._counts, memory // BYTES_PER_PLAY)
+        ]
         if len(ranges) > 1:
             store.engine.shed()  # The plays take the room of the table that they came from.
-        with progress.count("Counting what plays near", lengths.sum()) as advance:
-            self.rows = Shelf(store, ranges, partial(self._rows, plays, advance))
+        # One pool for all the ranges, since the allocator keeps memory for each new thread.
+        steps = chain.from_iterable(self._steps(plays, songs) for songs in ranges)
+        found = matrices.in_threads(store, self._best, steps)
+
+        def rows(songs: range) -> Sparse:
+            cells, columns, values = next(found)
+            np.add.at(self.cells_per_candidate, columns, 1)
+            advance(work[songs].sum())
+            return Sparse(matrices.starts(cells), columns, values)
+
+        with progress.count("Counting what plays near", work.sum()) as advance:
+            self.rows = Shelf(store, list(chain(*ranges)), rows)
 
     def _plays(
         self, users: Array, lengths: Array, advance: Callable[[float], None], run: range
@@ -74,41 +98,27 @@ class Chances:
         advance(len(songs))
         return _Plays(np.pad(songs.view("u4"), REACH), votes, patterns)
 
-    def _rows(self, plays: Shelf[_Plays], advance: Callable[[float], None], keys: range) -> Sparse:
-        lengths, most_cells = (a[keys.start : keys.stop] for a in (self._counts, self._most_cells))
-        heard, votes, patterns, around = _of_songs(plays, keys, lengths.sum())
+    def _steps(self, plays: Shelf[_Plays], steps: list[range]) -> Iterator[_Step]:
+        """Reads the plays once for all these runs of songs, which adjoin."""
+        keys = range(steps[0].start, steps[-1].stop)
+        heard, votes, patterns, around = _of_songs(plays, keys, self._counts[keys].sum())
         starts, by_song = kernel.transposed(Sparse(np.arange(len(heard) + 1), heard), len(keys))
-        is_counted = self._gains > 0
-        cells = is_counted.sum(1)
-
-        def best(run: range) -> Rows:
-            ends = starts[run.start : run.stop + 1]
+        for songs in steps:
+            ends = starts[songs.start - keys.start : songs.stop - keys.start + 1]
             some = by_song[ends[0] : ends[-1]]
-            own = patterns.take(some, 0)
-            counted = is_counted.take(own.ravel(), 0).ravel()
-            near = Sparse(
-                matrices.starts(cells.take(own[:, 0]) + cells.take(own[:, 1])),
-                around.take(some, 0).ravel()[counted],
-                self._gains.take(own.ravel(), 0).ravel()[counted],
-            )
-            weights = votes[some] * self._factors[heard[some] + keys.start]
-            songs = Sparse(ends - ends[0], np.arange(len(some), dtype="u4"), weights)
-            return strongest(songs, near, self._order)
+            weights = votes[some] * self._factors[songs].repeat(np.diff(ends))
+            own_plays = Sparse(ends - ends[0], np.arange(len(some), dtype="u4"), weights)
+            yield _Step(own_plays, patterns.take(some, 0), around.take(some, 0))
 
-        def parts() -> Iterator[Rows]:
-            steps = matrices.runs(lengths + most_cells // REACH, MOST_PLAYS_PER_STEP)
-            for run, part in zip(steps, matrices.in_threads(self._store, best, steps), strict=True):
-                advance(starts[run.stop] - starts[run.start])
-                yield part
-
-        rows = stacked(parts(), most_cells.sum())
-        self.cells_per_candidate += np.bincount(rows.columns, minlength=len(self._counts))
-        return rows
-
-
-def stacked(parts: Iterator[Rows], room: int) -> Sparse:
-    nothing = np.zeros(0, "i8")
-    return _stacked(parts, room, (nothing, nothing, nothing))
+    def _best(self, step: _Step) -> Rows:
+        is_counted, patterns = self._gains > 0, step.patterns.ravel()
+        counted = is_counted.take(patterns, 0).ravel()
+        near = Sparse(
+            matrices.starts(is_counted.sum(1).take(patterns))[::2].copy(),
+            step.around.ravel()[counted],
+            self._gains.take(patterns, 0).ravel()[counted],
+        )
+        return strongest(step.plays, near, self._order)
 
 
 def strongest(left: Sparse, right: Sparse, order: Order) -> Rows:

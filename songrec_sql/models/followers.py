@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,15 +11,13 @@ import pandas as pd
 from songrec_sql.db import progress
 from songrec_sql.db.templates import literal
 from songrec_sql.models import matrices, sources
-from songrec_sql.models.chances import Chances, stacked, strongest
+from songrec_sql.models.chances import Chances, strongest
 from songrec_sql.models.kernel import Array, Order, Sparse
 from songrec_sql.options.sequence import NextModel
 from songrec_sql.store.state import Followers
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
-
-SONGS_PER_STEP = 4_000
 
 
 def build_followers(store: Store, model: NextModel) -> None:
@@ -50,17 +47,15 @@ def count_followers(store: Store, model: NextModel) -> None:
                     engine.connection.register("found_followers", frame)
                     engine.rows(f"INSERT INTO {table} FROM found_followers WHERE strength > 0")
                     advance(len(songs))
+                    if chances.cells_per_candidate.sum() > most / 2:
+                        engine.shed()  # What is written would crowd out the chances.
         engine.connection.unregister("found_followers")
     if table != followers:
         with progress.count("Merging followers", width) as advance:
-            for songs in _steps(range(width)):
+            for songs, _ in chances.rows:
                 store.run("bulk/followers_merge", table=table, songs=songs)
                 advance(len(songs))
         engine.rows(f"DROP TABLE {table}")
-
-
-def _steps(keys: range) -> list[range]:
-    return [keys[at : at + SONGS_PER_STEP] for at in range(0, len(keys), SONGS_PER_STEP)]
 
 
 def _found(
@@ -69,8 +64,8 @@ def _found(
     """Each song's best among `candidates`: its routes of no hop or one, times the last hop."""
     last_hops = _last_hops(chances, candidates)
 
-    def follow(first: int, rows: Sparse, songs: range) -> tuple[range, pd.DataFrame]:
-        hops = _slice(rows, songs.start - first, len(songs))
+    def follow(step: tuple[range, Sparse]) -> tuple[range, pd.DataFrame]:
+        songs, hops = step
         hops = _where(hops, two_hops * hops.values > 0)
         routes = Sparse(
             hops.starts + np.arange(len(hops.starts)),
@@ -79,29 +74,20 @@ def _found(
         )
         return songs, _frame(songs, *strongest(routes, last_hops, order))
 
-    for keys, rows in chances.rows:
-        yield from matrices.in_threads(store, partial(follow, keys.start, rows), _steps(keys))
+    return matrices.in_threads(store, follow, chances.rows)
 
 
 def _last_hops(chances: Chances, candidates: range) -> Sparse:
     """Every song's damped chances of these candidates."""
-
-    def parts() -> Iterator[sources.Rows]:
-        for keys, rows in chances.rows:
-            for songs in _steps(keys):
-                some = _slice(rows, songs.start - keys.start, len(songs))
-                is_inside = (some.columns >= candidates.start) & (some.columns < candidates.stop)
-                starts, columns, values, _ = _where(some, is_inside)
-                yield np.diff(starts), columns, values * chances.dampings[columns]
-
-    room = chances.cells_per_candidate[candidates.start : candidates.stop].sum()
-    return stacked(parts(), room)
-
-
-def _slice(matrix: Sparse, first: int, rows: int) -> Sparse:
-    starts = matrix.starts[first : first + rows + 1]
-    cells = slice(starts[0], starts[-1])
-    return Sparse(starts - starts[0], matrix.columns[cells], matrix.values[cells])
+    room, ends = chances.cells_per_candidate[candidates].sum(), [np.zeros(1, "i8")]
+    columns, values = np.empty(room, "u4"), np.empty(room)
+    for _, rows in chances.rows:
+        some = _where(rows, (rows.columns >= candidates.start) & (rows.columns < candidates.stop))
+        starts = some.starts + ends[-1][-1]
+        columns[starts[0] : starts[-1]] = some.columns
+        values[starts[0] : starts[-1]] = some.values * chances.dampings[some.columns]
+        ends.append(starts[1:])
+    return Sparse(np.concatenate(ends), columns, values)
 
 
 def _where(matrix: Sparse, is_kept: Array) -> Sparse:
