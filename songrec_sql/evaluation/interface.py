@@ -73,7 +73,8 @@ class Evaluating:
             if store.state.next_model:
                 log.info(f"Using the store's saved settings, unless given: {model}.")
         with self._judging(test, options) as judge:
-            return pd.DataFrame([NextJudge(judge).judge(model), judge.popularity()])
+            next_judge = NextJudge(judge)
+            return pd.DataFrame([next_judge.judge(model), next_judge.popularity()])
 
     def tune(self, test: Source | None = None, **options: Unpack[TuneOptions]) -> pd.DataFrame:
         """A leaderboard of at most `trials` models, and of popularity.

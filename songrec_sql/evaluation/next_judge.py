@@ -19,6 +19,14 @@ class NextJudge:
         self._judge = judge
         self._counted: NextModel | None = None
 
+    def popularity(self) -> Result:
+        """Unless a filter depends on what was played, all cases have one list, made once."""
+        judge = self._judge
+        if judge.filters["new_artists"] or judge.filters["hide_duplicates"]:
+            return judge.popularity()
+        judge.store.run("evaluation/next/popular", filters=judge.filters, n=judge.protocol.at)
+        return judge.measure("popularity")
+
     def judge(self, model: NextModel) -> Result:
         judge, store = self._judge, self._judge.store
         if self._counted != model.built_part():

@@ -20,7 +20,7 @@ from songrec_sql.options.kinds import take
 from songrec_sql.options.recency import recency_in
 from songrec_sql.store.gathering import gather
 from songrec_sql.store.handle import StoreHandle
-from songrec_sql.store.loading import take_in
+from songrec_sql.store.loading import ON_ALL_THREADS, take_in
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
@@ -72,14 +72,13 @@ def judging(
 
 
 def _trained(engine: Engine, split: Split) -> Store:
-    store = Store.create(engine, lasting=False)
-    if _load(store, f"{split.stage}_training"):
-        store.run("evaluation/names")
-        askers = "next/askers" if split.protocol.hides == "sessions" else "askers"
-        context = {"stage": split.stage, "protocol": split.protocol, "seed": split.seed}
-        if store.run(f"evaluation/{askers}", **context) != [(0,)]:
-            return store
-    raise InputError(split.why_nobody_is_tested())
+    store, is_next = Store.create(engine, lasting=False), split.protocol.hides == "sessions"
+    (_load_sessions if is_next else _load_listens)(store, split.stage)
+    askers = "evaluation/next/askers" if is_next else "evaluation/askers"
+    context = {"stage": split.stage, "protocol": split.protocol, "seed": split.seed}
+    if not store.state.sizes.songs or store.run(askers, **context) == [(0,)]:
+        raise InputError(split.why_nobody_is_tested())
+    return store
 
 
 def _for_search(store: Store) -> int:
@@ -91,19 +90,37 @@ def _for_search(store: Store) -> int:
     return min(room, wanted)
 
 
-def _load(store: Store, listens: str) -> int:
-    """Adds some of the users at a time, so that each step fits in memory. Returns the rows."""
-    engine, rows = store.engine, 0
-    [(count,)] = engine.rows("SELECT count(*) FROM all_listens")
-    pieces = math.ceil(count * BYTES_PER_LISTEN / engine.memory_bytes())
+def _pieces(engine: Engine, relation: str) -> Iterator[dict[str, int]]:
+    """Some of the users at a time, so that each step fits in memory."""
+    [(rows,)] = engine.rows(f"SELECT count(*) FROM {relation}")
+    pieces = math.ceil(rows * BYTES_PER_LISTEN / engine.memory_bytes())
     for piece in range(pieces):
         engine.shed()
+        yield {"piece": piece, "pieces": pieces}
+
+
+def _load_listens(store: Store, stage: str) -> None:
+    engine = store.engine
+    for piece in _pieces(engine, "all_listens"):
         inputs.stage_titles(engine.connection, None)
         inputs.stage_mismatches(engine.connection, None)
-        staged = render("evaluation/piece", listens=listens, piece=piece, pieces=pieces)
+        staged = render("evaluation/piece", listens=f"{stage}_training", **piece)
         with engine.tuned(JOINS_AS_WRITTEN):
             gathered = gather(engine, f"({staged})")
         if gathered.rows:
-            rows += take_in(store, gathered).rows
+            take_in(store, gathered)
             store.save()
-    return rows
+    store.run("evaluation/names")
+
+
+def _load_sessions(store: Store, stage: str) -> None:
+    [(has_unordered,)] = store.run("evaluation/next/has_unordered")
+    [(key_limit,)] = store.engine.rows("SELECT max(song_key) + 1 FROM all_songs")
+    with store.engine.step("Storing sessions"), store.engine.tuned(ON_ALL_THREADS):
+        for piece in _pieces(store.engine, "all_listens" if has_unordered else f"{stage}_steps"):
+            store.run(
+                "evaluation/next/histories", stage=stage, has_unordered=has_unordered, **piece
+            )
+        store.run("evaluation/next/training", stage=stage, key_limit=key_limit)
+    if store.engine.rows(f"FROM {store.state.schema}.users LIMIT 1"):
+        store.save()

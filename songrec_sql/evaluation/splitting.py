@@ -103,7 +103,7 @@ class Split:
         if self._tuning:
             self._turn_to_validation()
             self._run(engine, "next/split", steps="test_steps")
-        self._run(engine, "next/training")
+        self._run(engine, "next/unordered")
 
     def _turn_to_validation(self) -> None:
         most = self.protocol.max_users or self.protocol.most_users or MOST_VALIDATION_USERS

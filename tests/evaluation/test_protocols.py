@@ -161,6 +161,20 @@ def test_a_test_session_is_known_in_the_data_without_its_times():
         assert {user for user, _ in counts(j)} == {"ann"}
 
 
+def test_the_one_popular_list_is_that_of_every_case(music):
+    with music._judging(None, {"protocol": "next", "max_per_artist": 2, "at": 7}) as judge:
+        NextJudge(judge).judge(NextModel())
+        assert NextJudge(judge).popularity() == judge.popularity()
+
+
+def test_listens_in_no_session_stay_in_training():
+    plays = played(ann="ab", bob="cdab")
+    plays.loc[[2, 3], "played_at"] = pd.NaT
+    options = {"protocol": "next", "session_gap": 2000}
+    with Recommender.from_frame(plays) as opened, opened._judging(None, options) as judge:
+        assert set(counts(judge)) == {("ann", "a"), ("ann", "b"), ("bob", "c"), ("bob", "d")}
+
+
 def test_tuning_next_sees_no_test_session():
     with (
         Recommender.from_frame(sessions(*["ab"] * 8, "ba", "xy")) as opened,

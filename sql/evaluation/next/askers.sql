@@ -1,10 +1,3 @@
--- Gives the scratch store the training sessions, as they were cut before any was hidden.
-INSERT INTO {{ store }}.timeline BY NAME
-SELECT users.user_key, catalogue.song_key, false AS is_exact, session AS session_id, step AS "position", 1 AS play_count
-FROM {{ stage }}_steps
-JOIN {{ store }}.users USING (user_id)
-JOIN {{ store }}.catalogue USING (song_id);
-
 -- One row per hidden play of a song that is in training, numbered along its session. The users are
 -- in a random order.
 CREATE TEMP TABLE scored_steps AS
