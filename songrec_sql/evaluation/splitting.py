@@ -45,9 +45,9 @@ class Split:
     def hide(self, engine: Engine, session_gap: float) -> None:
         if as_flags(self.protocol.subset):
             engine.run("load/subset", listens="all_listens", subset=self.protocol.subset)
-            engine.run("evaluation/subset_events")
+            engine.run("evaluation/subset")
             self._inputs.update(
-                listens="subset_listens", kept="subset_listens", events="subset_events"
+                listens="chosen_listens", kept="chosen_listens", events="chosen_events"
             )
         if self.protocol.hides == "sessions":
             self._hide_sessions(engine, session_gap)

@@ -175,6 +175,15 @@ def test_listens_in_no_session_stay_in_training():
         assert set(counts(judge)) == {("ann", "a"), ("ann", "b"), ("bob", "c"), ("bob", "d")}
 
 
+@pytest.mark.parametrize("protocol", ["time", "next"])
+def test_a_subset_loaded_in_pieces_scores_the_same(music, protocol, monkeypatch):
+    whole = music.evaluate(protocol=protocol, min_listeners=2)
+    with music._handle.reading() as store:
+        memory = store.engine.memory_bytes()
+    monkeypatch.setattr("songrec_sql.evaluation.scratch.BYTES_PER_LISTEN", memory // 70)
+    assert music.evaluate(protocol=protocol, min_listeners=2).equals(whole)
+
+
 def test_tuning_next_sees_no_test_session():
     with (
         Recommender.from_frame(sessions(*["ab"] * 8, "ba", "xy")) as opened,
