@@ -1,9 +1,11 @@
 """What to play next."""
 
 import shutil
+from contextlib import suppress
 
 from benchmarks.data import open_store
 from benchmarks.measure import Times, report
+from songrec_sql.errors import AmbiguousSongError
 
 SEEDS = 5
 LATEST_PLAYS = f"""
@@ -32,7 +34,8 @@ def answers(data, store):
         for user in users.iloc[data.random.choice(len(users), data.users + 1)]:
             seeds = recommender.sql(LATEST_PLAYS, [user])
             times["by song ids"].call(recommender.next, list(seeds["song_id"]))
-            times["by name"].call(recommender.next, list(seeds["name"]))
+            with suppress(AmbiguousSongError):
+                times["by name"].call(recommender.next, list(seeds["name"]))
             times["by user"].call(recommender.next, user=user)
             times["top 10"].call(recommender.recommend, user, indexed=True)
     warm = {way: Times(each.seconds[1:]) for way, each in times.items()}
