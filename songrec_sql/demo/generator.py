@@ -79,8 +79,8 @@ class Catalogue:
         artists = int(artist.max()) + 1
         artist = self._random.permutation(artists)[artist]
         order = np.argsort(artist, kind="stable")
-        self._artist = artist[order]
-        self._genre = self._artist * max(2, round(artists**0.5)) // artists
+        self.artist = artist[order]
+        self.genre = self.artist * max(2, round(artists**0.5)) // artists
         self._edges = np.concatenate([[0], np.cumsum(weights[order])])
         self.song_ids = np.array(
             [f"SO{self._digest('song', song)[:16].upper()}" for song in range(size.tracks)]
@@ -112,10 +112,10 @@ class Catalogue:
         favourite = favourites[2 * users + self._random.randint(0, 2, len(users))]
         loyal = self._random.random_sample(len(users)) < SHARE_IN_OWN_GENRES
         openers = np.where(
-            loyal, self._draw_like(favourite, self._genre), self._draw_any(len(users))
+            loyal, self._draw_like(favourite, self.genre), self._draw_any(len(users))
         )
         lengths = self._random.geometric(1 / MEAN_RUN_LENGTH, len(users))
-        songs = self._draw_like(np.repeat(openers, lengths), self._artist)
+        songs = self._draw_like(np.repeat(openers, lengths), self.artist)
         pairs = pd.unique(np.repeat(users, lengths) * self._size.songs + songs)
         users, songs = np.divmod(pairs, self._size.songs)
         kept = np.arange(len(users)) - np.searchsorted(users, users) < wanted[users]
@@ -147,7 +147,7 @@ class Catalogue:
         adjectives, nouns, players, forms = map(str.split, (ADJECTIVES, NOUNS, PLAYERS, FORMS))
         for song, song_id in enumerate(self.song_ids.tolist()):
             heard = song < self._size.songs
-            artist = int(self._artist[song]) if heard else song // SONGS_PER_ARTIST + 1
+            artist = int(self.artist[song]) if heard else song // SONGS_PER_ARTIST + 1
             name = _invent(artist, adjectives, players)
             title = _invent(int(self._digest("title", song), 16) % 99_991, adjectives, nouns, forms)
             if self._size.tracks < 10_000:

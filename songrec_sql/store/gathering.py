@@ -82,4 +82,4 @@ def _read(engine: Engine, context: Mapping[str, object], as_rows: bool) -> Seque
     engine.rows("DROP TABLE IF EXISTS gathered_rows")
     folder = Path(tempfile.mkdtemp(dir=engine.scratch()))
     engine.run("load/buckets", folder=folder, buckets=BUCKETS, **context)
-    return sorted(folder.glob("bucket=[0-9]*"))
+    return sorted(folder.glob("bucket=*"))

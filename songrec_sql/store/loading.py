@@ -36,7 +36,7 @@ def take_in(store: Store, gathered: Gathered) -> Taken:
     """
     engine, sizes = store.engine, store.state.sizes
     context = {**gathered._asdict(), "is_first": not sizes.songs, "next_song_key": sizes.song_keys}
-    store.run("load/start", **context)
+    [(context["last_arrival"],)] = store.run("load/start", **context)
     [(key_limit,)] = store.run("load/incoming_songs", **context)
     with engine.step("Storing histories"), engine.tuned(ON_ALL_THREADS):
         if gathered.parts:
@@ -68,14 +68,19 @@ def take_in(store: Store, gathered: Gathered) -> Taken:
 def _take_lists(store: Store, context: Mapping[str, object]) -> None:
     [(start, end, rows)] = store.run("load/rows_to_merge", **context)
     store.run("load/incoming_users", **context)
+    if not context["is_first"]:
+        store.run("load/earlier_listens")
     for first, last in _ranges(store, start, end, rows * BYTES_TO_MERGE):
         store.run("load/histories", first=first, last=last, **context)
 
 
 def _take_rows(store: Store, bucket: Path | None, context: Mapping[str, object]) -> int:
-    [(rows,)] = store.run("load/new_plays", bucket=bucket, **context)
+    store.run("load/users_of_rows", bucket=bucket)
     store.run("load/incoming_users", **context)
-    store.run("load/plays")
+    [(rows,)] = store.run("load/new_plays", bucket=bucket, **context)
+    if not context["is_first"]:
+        store.run("load/earlier_listens")
+    store.run("load/plays", **context)
     if bucket:
         shutil.rmtree(bucket)
     return int(rows)

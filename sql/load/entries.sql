@@ -13,3 +13,12 @@ hash(song_id{{ ", %d" % packing.salt if packing.salt }}) >> {{ 64 - packing.hash
 {# The columns of gathered_songs, which has a row per song and source. #}
 {% set SONG_COUNTS = "song_id, source_number, count(*) AS row_count, max(play_count) AS most_plays" %}
 {% set UNTIMED_ROWS = "count(*) FILTER (is_date_only IS NOT FALSE) AS untimed_rows" %}
+
+{# The rows of one bucket, or with none, of the table. #}
+{% macro gathered_part(bucket) -%}
+{% if bucket -%}
+read_parquet({{ (bucket | exact_path ~ "/*") | literal }}, hive_partitioning = false)
+{%- else -%}
+gathered_rows
+{%- endif %}
+{%- endmacro %}

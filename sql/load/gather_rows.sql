@@ -1,7 +1,7 @@
-{% from "load/entries.sql" import SONG_COUNTS, UNTIMED_ROWS, song_hash %}
+{% from "load/entries.sql" import SONG_COUNTS, UNTIMED_ROWS %}
 -- Reads listens as rows, unless they are more than {{ most_rows }}. One row: how many were read.
 CREATE OR REPLACE TEMP TABLE gathered_rows AS
-SELECT *, {{ song_hash(packing) }} AS song_hash FROM {{ listens }} LIMIT {{ most_rows + 1 }};
+FROM {{ listens }} LIMIT {{ most_rows + 1 }};
 
 CREATE OR REPLACE TEMP TABLE gathered_songs AS
 SELECT {{ SONG_COUNTS }}, {{ UNTIMED_ROWS }} FROM gathered_rows GROUP BY ALL;

@@ -16,15 +16,3 @@ LEFT JOIN (
 
 INSERT INTO {{ store }}.users
 SELECT user_id, user_key FROM incoming_users WHERE is_new{{ " ORDER BY user_id" if state.lasting }};
-
-{% if not is_first %}
-INSERT INTO changed_users SELECT user_key FROM incoming_users;
-
-INSERT INTO earlier_listens
-SELECT user_key, unnest(song_keys), unnest(play_counts)
-FROM {{ store }}.histories
-WHERE user_key IN (SELECT user_key FROM incoming_users WHERE NOT is_new);
-
-DELETE FROM {{ store }}.histories
-WHERE user_key IN (SELECT user_key FROM incoming_users WHERE NOT is_new);
-{% endif %}

@@ -17,3 +17,6 @@ FROM (
 {% if not is_first %}
 ANTI JOIN earlier_listens USING (user_key, song_key)
 {% endif %};
+
+-- One row: the arrival after which the new plays come.
+SELECT coalesce(max(arrival), 0) FROM {{ store }}.timeline;

@@ -15,6 +15,12 @@ SELECT
     is_date_only,
     {{ "nullif(session, '')" if part.has_sessions else "NULL::VARCHAR" }} AS session_id,
     {{ 'try_cast("position" AS BIGINT)' if "position" in part.columns else "NULL::BIGINT" }} AS position,
+{% if part.has_sessions and "position" not in part.columns %}
+    -- Numbering the rows keeps the scan to one thread, so it is only for sessions that need it.
+    ({{ part.number }}::BIGINT << 32) + row_number() OVER () AS arrival,
+{% else %}
+    NULL::BIGINT AS arrival,
+{% endif %}
     {{ part.number }}::INTEGER AS source_number
 {% endif %}
 FROM (
@@ -37,6 +43,7 @@ SELECT
     NULL::BOOLEAN AS is_date_only,
     NULL::VARCHAR AS session_id,
     NULL::BIGINT AS position,
+    NULL::BIGINT AS arrival,
     NULL::INTEGER AS source_number
 WHERE false
 {% endfor %}

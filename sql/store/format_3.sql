@@ -2,9 +2,10 @@
 
 -- One row per play with a time, a date or a session. Each write adds its own in order of user.
 -- A play whose time `is_exact` is known by its user, song and time.
+-- In a session that came with no positions, `arrival` rises with the rows, files and writes.
 CREATE TABLE {{ store }}.timeline (
     user_key INTEGER, song_key INTEGER, played_at TIMESTAMP, is_exact BOOLEAN,
-    session_id VARCHAR, position BIGINT, play_count BIGINT
+    session_id VARCHAR, position BIGINT, play_count BIGINT, arrival BIGINT
 );
 
 -- One row per song and song that follows it, in order of song, as of the last index.

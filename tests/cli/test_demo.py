@@ -1,11 +1,14 @@
 """The demo, and the generator behind it."""
 
+import hashlib
 import shlex
 
 import pandas as pd
 
-from songrec_sql.demo.generator import Catalogue, Size
-from tests.interfaces import assert_rows, songrec, songrec_rows
+from songrec_sql import Recommender
+from songrec_sql.demo import tour
+from songrec_sql.demo.generator import DEMO_SIZE, Catalogue, Size
+from tests.interfaces import assert_rows, songrec, songrec_rows, tuples
 from tests.reference import Reference
 
 
@@ -23,6 +26,23 @@ def test_the_demo_runs_twice_and_its_suggestions_work(tmp_path):
     expected = reference.recommend(recommended[0]["user_id"])
     assert_rows(recommended, [{key: row[key] for key in ("song_id", "score")} for row in expected])
     assert all(row["title"] and row["artist"] for row in recommended)
+    assert (
+        hashlib.sha1((folder / "triplets.txt").read_bytes()).hexdigest().startswith("d6f6ac927d5a")
+    )
+    with Recommender.open(env["SONGREC_DB"]) as music:
+        assert tuples(music.sql("FROM plays ORDER BY ALL")) == reference.triplets()
+        catalogue = Catalogue(DEMO_SIZE, 1)
+        album = catalogue.song_ids.tolist()
+        for song in music.popular(5).song_id:
+            at, then = album.index(song), album.index(music.next([song], 1).song_id[0])
+            assert catalogue.artist[at] == catalogue.artist[then]
+
+
+def test_a_demo_with_no_times_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(tour, "LARGEST_TIMED_SCALE", 0)
+    shown = songrec("demo", "--dir", tmp_path, "--scale", 0.0001).stdout
+    assert "no times" in shown
+    assert "songrec next" not in shown
 
 
 def test_the_demo_keeps_off_real_files(tmp_path):

@@ -19,7 +19,7 @@ FROM (
     FROM {{ timeline }}
     WHERE {{ IS_ORDERED }}
     WINDOW in_order AS (
-        PARTITION BY user_key ORDER BY session_id NULLS FIRST, "position", played_at, song_key
+        PARTITION BY user_key ORDER BY session_id NULLS FIRST, "position", played_at, arrival, song_key
     )
 )
 {%- endmacro %}
