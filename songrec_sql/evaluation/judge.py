@@ -8,6 +8,7 @@ from datetime import timedelta
 from typing import Any
 
 from songrec_sql.db import progress
+from songrec_sql.errors import OptionError
 from songrec_sql.models.building import build
 from songrec_sql.models.ease.learning import solve
 from songrec_sql.models.lists import Scorer
@@ -46,7 +47,17 @@ class Judge:
         name, source = self._source(model, indexed, k)
         if not recency:
             return self._judge(name, model, source)
-        self.store.run("evaluation/recent_plays", weighting=model.weighting, recency=recency)
+        [(idle, askers)] = self.store.run(
+            "evaluation/recent_plays", weighting=model.weighting, recency=recency
+        )
+        if idle == askers:
+            raise OptionError(
+                "No test user has a training play that recent. Give an earlier --since."
+            )
+        if idle:
+            log.warning(
+                f"{idle:,} of {askers:,} users have no recent play, and get the popular list."
+            )
         if half_life := recency.get("half_life"):
             name += f", half-life {half_life / timedelta(days=1):g}d"
         if since := recency.get("since"):

@@ -78,6 +78,10 @@ def _trained(engine: Engine, split: Split) -> Store:
     context = {"stage": split.stage, "protocol": split.protocol, "seed": split.seed}
     if not store.state.sizes.songs or store.run(askers, **context) == [(0,)]:
         raise InputError(split.why_nobody_is_tested())
+    if not is_next and store.state.sizes.users == 1:
+        log.warning(
+            "With one user, no hidden song has a listener to be found by. Try --protocol next."
+        )
     return store
 
 

@@ -3,3 +3,6 @@
 CREATE OR REPLACE TEMP TABLE recent_plays AS
 {{ recent_plays("known_plays", "known_events", weighting, recency.get("half_life") | literal, recency.get("since") | literal) }}
 ORDER BY asker;
+
+-- One row: the askers with no play that counts, and all askers.
+SELECT count(*) FILTER (most = 0), count(*) FROM (SELECT max(play_count) AS most FROM recent_plays GROUP BY asker);

@@ -1,4 +1,5 @@
 {% from "method/filters.sql" import ARTIST_GROUP with context %}
+{% from "names/spellings.sql" import spellings with context %}
 
 {# A radio picks each song from those that wait: the nearest to the seeds that it has not played.
    So it cannot repeat a song, and drifts only as fast as near songs run out. #}
@@ -8,23 +9,40 @@
 ({{ FEWEST_WAITING }} + {{ MOST_WAITING - FEWEST_WAITING }} * {{ adventure }})::BIGINT
 {%- endmacro %}
 
-{# `near` has song_key, source and rank, by nearness to the seeds. #}
-{% macro queue(near, length) -%}
--- One row per recording, in the order in which they start to wait. An artist's songs come spread
--- out, or they could take every place.
-SELECT song_key, song_id, artist_group, source, row_number() OVER (ORDER BY due, nearness) AS place
-FROM (
-    SELECT *, greatest(nearness, {{ ARTIST_GAP + 2 }} * (row_number() OVER (PARTITION BY artist_group ORDER BY nearness) - 1)) AS due
+{# `near` has song_key, source and nearness, which is lower for a song nearer to the `seeds`. #}
+{% macro queue(near, seeds, may_play_seeds, length) -%}
+-- One row per recording, in the order in which they start to wait.
+WITH versions AS (
+    SELECT song_key, song_id, source, nearness, artist_group, spellings[4] AS bare_title
     FROM (
-        SELECT
-            arg_min(song_key, near.rank) AS song_key, arg_min(catalogue.song_id, near.rank) AS song_id,
-            arg_min(source, near.rank) AS source, min(near.rank) AS nearness, artist_group
-        FROM (SELECT *, {{ ARTIST_GROUP }} AS artist_group FROM {{ store }}.catalogue) AS catalogue
-        JOIN {{ near }} AS near USING (song_key)
-        GROUP BY artist_group, title_key
+        SELECT *, {{ ARTIST_GROUP }} AS artist_group, {{ spellings("artist", "title") | indent(8) }} AS spellings
+        FROM {{ store }}.catalogue
+        JOIN (FROM {{ near }} UNION ALL SELECT song_key, NULL, NULL FROM {{ seeds }}) USING (song_key)
     )
+),
+
+-- The seeds themselves, in any version, come last or not at all.
+recordings AS (
+    SELECT
+        artist_group, arg_min({song_key: song_key, song_id: song_id, source: source}, nearness) AS song,
+        min(nearness) AS nearness, count(versions.nearness) < count(*) AS is_seed
+    FROM versions
+    GROUP BY artist_group, coalesce(bare_title, song_id)
+    HAVING count(versions.nearness) = count(*) OR count(versions.nearness) > 0 AND {{ may_play_seeds }}
+),
+
+-- An artist's songs come spread out, or they could take every place.
+spread AS (
+    SELECT *, greatest(
+        row_number() OVER (ORDER BY is_seed, nearness),
+        {{ ARTIST_GAP + 2 }} * (row_number() OVER (PARTITION BY artist_group ORDER BY is_seed, nearness) - 1)
+    ) AS due
+    FROM recordings
 )
-ORDER BY due, nearness
+
+SELECT unnest(song), artist_group, row_number() OVER (ORDER BY is_seed, due, nearness) AS place
+FROM spread
+ORDER BY is_seed, due, nearness
 LIMIT {{ length }}
 {%- endmacro %}
 

@@ -133,3 +133,12 @@ def test_bad_questions(log, question, error, words):
 
 def test_a_store_with_no_order_says_so(hand_store):
     assert "--time-column" in songrec("next", "--db", hand_store, "--song", "a", code=1).stderr
+
+
+def test_an_evaluation_that_can_show_nothing_says_so(log, tmp_path, caplog):
+    with pytest.raises(OptionError, match="earlier --since"):
+        log.evaluate(since="2099-01-01")
+    alone = Log([play for play in LOG.plays if play[0] == "u0"])
+    with Recommender.open(alone.load(tmp_path)) as music:
+        music.evaluate()
+    assert "Try --protocol next" in caplog.text

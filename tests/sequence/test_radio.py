@@ -6,6 +6,7 @@ import pytest
 
 from songrec_sql import Recommender
 from tests.interfaces import plain_shell, shell_rows, songrec_rows
+from tests.reference import Track
 from tests.sequence.reference import LOG, SETTINGS, Log
 from tests.worlds import ARTISTS
 
@@ -61,3 +62,16 @@ def test_it_stays_among_the_seeds_own_kind(tmp_path):
 def test_without_order_it_goes_by_shared_listeners(by_hand):
     assert ids(by_hand.radio(["d"], 1, adventure=0)) == ["c"]
     assert "a" in ids(by_hand.radio(user="ann"))
+
+
+def test_no_version_of_a_seed_or_of_a_played_song_comes_again(tmp_path):
+    titles = {"1": "x", "2": "X", "3": "y", "4": "y (Remastered)", "5": "z"}
+    plays = [("ann", song, at) for at, song in enumerate(titles)]
+    tracks = {song: Track(title, "Ants") for song, title in titles.items()}
+    with Recommender.open(Log(plays, tracks).load(tmp_path)) as music:
+        assert sorted(title[0] for title in music.radio(["1"])["title"]) == ["y", "z"]
+
+
+def test_a_users_radio_does_not_open_with_what_they_just_played(log):
+    latest = LOG.sessions(30)["u0"][-1][-20:]
+    assert not set(latest) & set(ids(log.radio(user="u0", n=10, adventure=0)))

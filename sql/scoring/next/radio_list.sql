@@ -16,13 +16,14 @@ WITH RECURSIVE start AS MATERIALIZED (
 luck AS MATERIALIZED (SELECT coalesce(seed, (random() * 1e9)::BIGINT) AS lucky_number),
 
 near AS (
+    SELECT song_key, source, rank AS nearness
     FROM {{ store }}.next_list(
         played, heard, 3 * (n + {{ waiting("adventure") }}), false, {{ FILTERS }}, {{ settings }}, indexed
     )
 ),
 
 queue AS MATERIALIZED (
-    {{ queue("near", "n + " ~ waiting("adventure")) | indent }}
+    {{ queue("near", "query_table(played)", "include_heard IS TRUE", "n + " ~ waiting("adventure")) | indent }}
 ),
 
 songs AS MATERIALIZED (
