@@ -21,6 +21,8 @@ favourites AS (
         FROM {{ store }}.timeline JOIN asked USING (user_key)
         GROUP BY song_key
     ) USING (song_key)
+    ORDER BY 2 DESC
+    LIMIT {{ sequence.LATEST_PLAYS }}
 ),
 
 {{ seeds.played("favourites") }},
