@@ -10,6 +10,7 @@ from fractions import Fraction
 
 Track = namedtuple("Track", "title artist release year", defaults=(None,) * 4)
 MODEL_OPTIONS = ("measure", "shrink", "alpha", "beta", "power", "artist_boost")
+WEIGHTINGS = {"none": lambda _: 1, "plays": lambda c: c, "log": lambda c: 1 + math.log(c)}
 
 
 def comparable(value):
@@ -43,11 +44,18 @@ class Reference:
                 self.listeners[song].add(user)
         self.plays, self.listeners = dict(self.plays), dict(self.listeners)
         self.tracks = {song: (tracks or {}).get(song, Track()) for song in self.listeners}
+        self.new = {s: track for s, track in (tracks or {}).items() if s not in self.listeners}
         self.users, self.songs, self.k = sorted(self.plays), sorted(self.listeners), k
         self._similarities = {}
 
+    def track(self, song):
+        return self.new.get(song) or self.tracks[song]
+
+    def count(self, song):
+        return len(self.listeners.get(song, ()))
+
     def shared(self, heard, song):
-        return self.listeners[heard] & self.listeners[song]
+        return self.listeners[heard] & self.listeners.get(song, set())
 
     def similarity(self, heard, song, measure="jaccard", shrink=0, alpha=None, beta=None, power=1):
         ours, theirs, both = self.listeners[heard], self.listeners[song], self.shared(heard, song)
@@ -68,14 +76,17 @@ class Reference:
             size = len(ours) ** alpha * len(theirs) ** beta
         return (overlap / (size + shrink)) ** power
 
-    def similarities(self, heard, artist_boost=0, **model):
+    def similarities(self, heard, artist_boost=0, stand_ins=(), **model):
         values, artist = self.measured(heard, **model), self.tracks[heard].artist
+        if heard in stand_ins:
+            values = {song: value for song, value in values.items() if song != heard}
         if artist and artist_boost:
             values = dict(values)
             theirs = {
                 s: len(self.listeners[s]) for s in self.songs if self.tracks[s].artist == artist
             }
-            for song, listeners in theirs.items():
+            new = {song: 0.5 for song, track in self.new.items() if track.artist == artist}
+            for song, listeners in (theirs | new).items():
                 boost = artist_boost * math.sqrt(listeners / sum(theirs.values()))
                 values[song] = values.get(song, 0) + boost
         return values
@@ -93,7 +104,7 @@ class Reference:
         return self._similarities[key]
 
     def ordered(self, scores):
-        return sorted(scores, key=lambda s: (-comparable(scores[s]), -len(self.listeners[s]), s))
+        return sorted(scores, key=lambda s: (-comparable(scores[s]), -self.count(s), s))
 
     def recency(self, user, options):
         """Takes the options of recent taste, and gives a factor for each seed, or None."""
@@ -101,8 +112,7 @@ class Reference:
         return faded(times, max(times.values(), default=None), **given) if given else None
 
     def shares(self, history, song, weighting="none", recency=None, **model):
-        weigh = {"none": lambda _: 1, "plays": lambda c: c, "log": lambda c: 1 + math.log(c)}
-        weights = {heard: weigh[weighting](count) for heard, count in history.items()}
+        weights = {heard: WEIGHTINGS[weighting](count) for heard, count in history.items()}
         if recency is not None:
             weights = {heard: weights[heard] * factor for heard, factor in recency.items()}
         total = sum(weights.values())
@@ -114,22 +124,23 @@ class Reference:
 
     def top(
         self, scores, history, n, artists=None, exclude_artists=(), min_year=None, max_year=None,
-        min_listeners=1, only_songs=None, exclude_songs=(), include_heard=False, new_artists=False,
-        hide_duplicates=False, max_per_artist=math.inf,
+        min_listeners=0, only_songs=None, exclude_songs=(), include_heard=False, new_artists=False,
+        hide_duplicates=False, max_per_artist=math.inf, stand_ins=(),
     ):  # fmt: skip
         """Walks down the whole order, and takes the first n songs that qualify."""
-        known = [self.tracks[song] for song in history if self.tracks[song].artist]
-        known_artists, recordings = {t.artist for t in known}, {t[:2] for t in known}
+        known = [self.track(song) for song in history if self.track(song).artist]
+        known_artists = {t.artist for t in known} | {self.tracks[s].artist for s in stand_ins}
+        recordings = {t[:2] for t in known}
         taken, per_artist = [], Counter()
         for song in self.ordered(scores):
-            title, artist, _, year = self.tracks[song]
+            title, artist, _, year = self.track(song)
             if not (
                 (song in history and not include_heard)
                 or (artists is not None and artist not in artists)
                 or artist in exclude_artists
                 or (min_year and not (year and year >= min_year))
                 or (max_year and not (year and year <= max_year))
-                or len(self.listeners[song]) < min_listeners
+                or self.count(song) < min_listeners
                 or (only_songs is not None and song not in only_songs)
                 or song in exclude_songs
                 or (new_artists and artist in known_artists)
@@ -141,19 +152,40 @@ class Reference:
         return taken[:n]
 
     def named(self, song):
-        track = self.tracks[song]
+        track = self.track(song)
         return {"song_id": song, "title": track.title, "artist": track.artist}
 
     def described(self, song):
-        return {"song_id": song, **self.tracks[song]._asdict(), **self.counted(song)}
+        return {"song_id": song, **self.track(song)._asdict(), **self.counted(song)}
 
     def counted(self, song):
-        return {"listeners": len(self.listeners[song])}
+        return {"listeners": self.count(song)}
+
+    def spread(self, seeds, weighting="none", **_):
+        """The weight of each song, once each seed that is no heard song has become its artist's."""
+        weights, artists = Counter(), defaultdict(list)
+        for seed, count in seeds:
+            weight = WEIGHTINGS[weighting](count)
+            if seed in self.listeners:
+                weights[seed] = weight
+            else:
+                artists[self.new[seed].artist if seed in self.new else seed[7:]].append(weight)
+        for artist, own in artists.items():
+            top = self.ordered({s: 0 for s in self.songs if self.tracks[s].artist == artist})[:10]
+            for song in top:
+                weights[song] += math.hypot(*own) * self.count(song) / sum(map(self.count, top))
+        return weights
 
     def recommend_from(self, songs, n=10, **options):
-        history = songs if isinstance(songs, dict) else dict.fromkeys(songs, 1)
-        model = take_model(options)
-        scores = {song: sum(self.shares(history, song, **model).values()) for song in self.songs}
+        seeds = list(songs.items()) if isinstance(songs, dict) else [(song, 1) for song in songs]
+        history = {seed: count for seed, count in seeds if not seed.startswith("artist:")}
+        model, weights = take_model(options), history
+        if any(seed not in self.listeners for seed, _ in seeds):
+            weights = self.spread(seeds, **model)
+            options["stand_ins"] = weights.keys() - history.keys()
+            model |= {"weighting": "plays", "stand_ins": options["stand_ins"]}
+        shares = {song: self.shares(weights, song, **model) for song in [*self.songs, *self.new]}
+        scores = {s: sum(of.values()) for s, of in shares.items() if of or s not in self.new}
         rows = self.top(scores, history, n, **options)
         return [{"user_id": None, **row, "score": float(scores[row["song_id"]])} for row in rows]
 
@@ -167,6 +199,9 @@ class Reference:
         return [row for user in wanted for row in self.recommend(user, n, **options)]
 
     def similar(self, song, n=10, **options):
+        if song not in self.listeners:
+            rows = [row for row in self.recommend_from([song], n, **options) if row["score"] > 0]
+            return [{**self.named(row["song_id"]), "similarity": row["score"]} for row in rows]
         scores = self.similarities(song, **take_model(options))
         return [
             {
@@ -192,7 +227,7 @@ class Reference:
             {
                 "heard_song_id": heard,
                 "heard_listeners": len(self.listeners[heard]),
-                "song_listeners": len(self.listeners[song]),
+                "song_listeners": self.count(song),
                 **(
                     {}
                     if "indexed" in model

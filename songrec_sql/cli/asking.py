@@ -27,6 +27,7 @@ from songrec_sql.options.recency import refuse_recency
 from songrec_sql.output import terminal_text
 
 SONG_HELP = 'An id, a title or "artist - title".'
+SEED_HELP = 'An id, a title, "artist - title" or "artist:Name".'
 # The ways to say whose taste is meant, and how the name of each one's method ends.
 ASKERS = {"user": "", "songs": "_from", "file": "_from_history"}
 
@@ -55,7 +56,7 @@ show_sql = option(
     ),
 )
 @once("--user", help="For this user of the data.")
-@option("--song", "songs", multiple=True, help=f"For someone who heard this. {SONG_HELP}")
+@option("--song", "songs", multiple=True, help=f"For someone who heard this. {SEED_HELP}")
 @weights
 @history_file
 @flags.of(Users)
@@ -90,7 +91,7 @@ def recommend(everyone: bool, stats: bool, **options: Any) -> None:
         "next --db music.duckdb --user USER",
     ),
 )
-@option("--song", "songs", multiple=True, help=f"Just played; the latest goes last. {SONG_HELP}")
+@option("--song", "songs", multiple=True, help=f"Just played; the latest goes last. {SEED_HELP}")
 @once("--user", help="After this user's latest session.")
 @show_sql
 @flags.of(Length, NextOptions)
@@ -109,7 +110,7 @@ def next_songs(**options: Any) -> None:
         "radio --db music.duckdb --user USER --adventure 0.8 --seed 7",
     )
 )
-@option("--song", "songs", multiple=True, help=f"Stay near this. {SONG_HELP} Repeatable.")
+@option("--song", "songs", multiple=True, help=f"Stay near this. {SEED_HELP} Repeatable.")
 @once("--user", help="Stay near what this user played last.")
 @flags.of(RadioLength, RadioOptions)
 @flags.output
@@ -122,7 +123,7 @@ def radio(**options: Any) -> None:
 
 
 @click.command(epilog=examples('similar --db music.duckdb --song "Artist - Title"'))
-@once("--song", required=True, help=SONG_HELP)
+@once("--song", required=True, help=SEED_HELP)
 @show_sql
 @flags.of(Length, SimilarOptions)
 @flags.output
@@ -220,7 +221,7 @@ def _answer(method: str, options: Options, *, stats: bool = False) -> None:
     shown = options.pop("show_sql", None)
     if shown and options["output"]:
         raise click.UsageError("--show-sql prints the SQL, so it takes no --output.")
-    if "_from" in method:
+    if method.endswith("_from"):
         refuse_recency(options)
     of_history = history_reading(options) if options.get("file") else {}
     with answering(options) as (recommender, writer):

@@ -21,7 +21,7 @@ def stage_history(
     options: ReadOptions,
     scratch: Scratch,
 ) -> None:
-    """Makes the temporary table `staged_history(artist, title, line, play_count)`."""
+    """Makes the table `staged_history(artist, title, line, play_count, last_played)`."""
     query = render("staging/history")
     with stage_listens(connection, sources, options, scratch, history=True) as staged:
         stage_titles(connection, None)

@@ -6,6 +6,7 @@ import copy
 import math
 from collections.abc import Iterator, Mapping
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ import pandas as pd
 
 from songrec_sql.models import kernel, matrices
 from songrec_sql.models.kernel import Array, Order, Scale, Sparse
-from songrec_sql.models.sources import Boost, Counted, Listed, grouped
+from songrec_sql.models.sources import Boost, Counted, Listed, NewSongs, grouped
 from songrec_sql.options.model import Model
 from songrec_sql.store.store import Store
 
@@ -44,13 +45,15 @@ class Scorer:
         n: int,
     ) -> None:
         self._store, self._model, self._source = store, model, source
-        self._n = min(n, store.state.sizes.songs)
         self._filters = filters
         self._boost = Boost(store, model.artist_boost)
-        ranks, groups = self._query("bulk/candidates")
+        ranks, groups, *new = self._query("bulk/candidates")
+        self._songs = store.state.sizes.song_keys
+        self._new = NewSongs(self._boost, self._songs, *new)
+        self._n = min(n, store.state.sizes.songs + len(self._new.columns))
         cap = filters.get("max_per_artist") or 0
         self._order = Order(ranks, model == Model(), groups=groups.view("u4"), cap=cap)
-        self._fillers = np.argsort(ranks)[(ranks < 0).sum() :]
+        self._fillers = np.argsort(ranks)[(ranks < 0).sum() : self._songs]
 
     def is_in_memory(self) -> bool:
         """Loads a table, and says whether it fits whole. If so, threads may score at once."""
@@ -81,7 +84,7 @@ class Scorer:
             columns = {
                 "asker": group.repeat(lengths),
                 "rank": np.arange(1, len(best.columns) + 1) - best.starts[:-1].repeat(lengths),
-                "song_key": best.columns.view("i4"),
+                "song_key": self._new.keys_of(best.columns),
                 "total": best.values,
                 "total_weight": weights[run.start : run.stop].repeat(lengths),
             }
@@ -90,7 +93,8 @@ class Scorer:
     def _score(self, plays: str, askers: Array) -> Sparse:
         query = partial(self._query, plays=plays, first=askers[0], last=askers[-1])
         heard, source = self._heard(askers, *query("bulk/heard")), self._source
-        starts, songs = grouped(askers, *query("bulk/hidden"))
+        pairs = query("bulk/hidden", has_new_songs=bool(self._new.columns))
+        starts, songs = grouped(askers, *self._new.with_columns(*pairs))
         hidden = Sparse(starts, songs.view("u4"))
         if not (isinstance(source, Listed) and source.otherwise):
             return self._best(source, self._model, heard, hidden, np.ones(len(askers), bool))
@@ -106,7 +110,7 @@ class Scorer:
         if self._boost.amount:
             artists = self._boost.artists[songs]
             named = artists >= 0
-            songs = np.append(songs, artists[named] + len(self._order.ranks))
+            songs = np.append(songs, artists[named] + self._songs)
             keys, weights = np.append(keys, keys[named]), np.append(weights, weights[named])
         starts, songs, weights = grouped(askers, keys, songs, weights)
         return Sparse(starts, songs.view("u4"), weights)
@@ -115,10 +119,12 @@ class Scorer:
         self, source: Counted | Listed, model: Model, heard: Sparse, hidden: Sparse, wanted: Array
     ) -> Sparse:
         """The lists of the askers who are `wanted`. The others' are empty."""
-        is_heard = np.zeros(len(self._order.ranks) + len(self._boost.artists), bool)
+        is_heard = np.zeros(self._songs + len(self._boost.artists), bool)
         is_heard[heard.columns[wanted.repeat(np.diff(heard.starts))]] = True
-        songs, best = np.flatnonzero(is_heard[: len(self._order.ranks)]), None
-        for keys, similarities in source.similarities(model, songs, self._boost):
+        songs, best = np.flatnonzero(is_heard[: self._songs]), None
+        for keys, similarities in chain(
+            source.similarities(model, songs, self._boost), self._new.ranges
+        ):
             found = self._product(heard, similarities, wanted, self._order_in(keys, hidden))
             del similarities  # The next would not fit beside them.
             found.columns[:] += keys.start

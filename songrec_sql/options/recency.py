@@ -24,9 +24,6 @@ def recency_in(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def refuse_recency(options: Mapping[str, Any]) -> None:
-    """For the askers who are not users of the data."""
+    """For seed songs, which have no times."""
     if given := recency_in(options):
-        raise OptionError(
-            f"{min(given)} goes with a user of the data, not with seed songs or a history file. "
-            "To use the times of an export, load it as listens."
-        )
+        raise OptionError(f"{min(given)} goes with a user or a history file, not with seed songs.")

@@ -25,14 +25,15 @@ from songrec_sql.options.asking import (
 )
 from songrec_sql.options.building import Scheduler
 from songrec_sql.options.data import ReadOptions
-from songrec_sql.options.kinds import checked, declared, take, text, texts
+from songrec_sql.options.kinds import checked, declared, text, texts
 from songrec_sql.options.radio import RADIO_LENGTH, RadioOptions
 from songrec_sql.options.recency import refuse_recency
-from songrec_sql.query.exported_history import Files, matched_plays, matching_call
+from songrec_sql.query.exported_history import Files, matched_seeds, matching_call
 from songrec_sql.query.learning_on_demand import learn_if_needed, needs_learning
 from songrec_sql.query.macro_call import MacroCall, checked_arguments
 from songrec_sql.query.model_messages import announce_choice, announce_source
 from songrec_sql.query.next_call import next_call
+from songrec_sql.query.seeds import with_resolved_seeds
 from songrec_sql.query.thin_evidence import is_default_list, noting_evidence
 from songrec_sql.store.handle import StoreHandle
 from songrec_sql.store.store import Store
@@ -47,11 +48,11 @@ class NoOptions(TypedDict):
     pass
 
 
-class HistoryListOptions(ListOptions, ReadOptions, total=False):
+class HistoryListOptions(UserListOptions, ReadOptions, total=False):
     pass
 
 
-class HistoryScoringOptions(ScoringOptions, ReadOptions, total=False):
+class HistoryScoringOptions(ExplainOptions, ReadOptions, total=False):
     pass
 
 
@@ -80,7 +81,7 @@ class Answerer(ABC, Generic[Answer]):
     ) -> Answer:
         """The n best songs for someone who has heard `songs`, which may map to play counts.
 
-        `weights` says how much each of them counts, in the same order.
+        A seed may also be "artist:Name". `weights` says how much each counts, in the same order.
         """
         refuse_recency(options)
         arguments = _length(n) | _amounts(songs, weights)
@@ -91,11 +92,11 @@ class Answerer(ABC, Generic[Answer]):
     ) -> Answer:
         """The n best songs for the owner of a Last.fm, Spotify or ListenBrainz export."""
         asking: dict[str, Any] = dict(options)
-        reading = take(ReadOptions, asking)
         # The person has heard the recording, whichever of its ids was matched.
         asking.setdefault("hide_duplicates", not options.get("include_heard"))
         with self._handle.reading() as store:
-            return self.recommend_from(matched_plays(store, file, reading), n, **asking)
+            seeds, lists = matched_seeds(store, file, asking)
+            return self._ask("recommend_from", [seeds], _length(n) | lists, UserListOptions, asking)
 
     def match_history(self, file: Files, **options: Unpack[ReadOptions]) -> Answer:
         """Each song of an exported history, with the catalogue's song that it matches, if any."""
@@ -170,9 +171,9 @@ class Answerer(ABC, Generic[Answer]):
     ) -> Answer:
         """Each exported song's share of the score that `recommend_from_history` gives the song."""
         asking: dict[str, Any] = dict(options)
-        reading = take(ReadOptions, asking)
         with self._handle.reading() as store:
-            return self.explain_from(matched_plays(store, file, reading), song, **asking)
+            seeds, lists = matched_seeds(store, file, asking)
+            return self._ask("explain_from", [seeds, text(song)], lists, ExplainOptions, asking)
 
     def search(self, text: str, n: int = DEFAULT_N) -> Answer:
         """Songs by words of their artist and title."""
@@ -211,6 +212,7 @@ class Answerer(ABC, Generic[Answer]):
             call = MacroCall(
                 macro, values, arguments | checked_arguments(store, group, options or {})
             )
+            call = with_resolved_seeds(store, call)
             if "measure" in declared(group):
                 announce_choice(store, call.arguments)
                 if needs_learning(store, call):

@@ -121,16 +121,18 @@ def _job(
             store.run("bulk/block_plays", weighting=weighting, recency=recency)
             lists = pd.concat(scorer.lists("songrec_plays"))
             connection.register("songrec_lists", lists)
+            has_new = bool((lists["song_key"] < 0).any())
             if why:
                 for group in _groups_to_explain(store, source, lists, len(keys)):
                     with store.engine.tuned(JOINS_AS_WRITTEN):
                         store.run(
                             "bulk/reasons",
                             first=group[0], last=group[-1], model=model, indexed=indexed,
+                            has_new_songs=has_new,
                         )  # fmt: skip
             store.run(
                 "bulk/write_part",
-                path=path, why=why, label=label, is_plain=model == Model(),
+                path=path, why=why, label=label, is_plain=model == Model(), has_new_songs=has_new,
             )  # fmt: skip
         finally:
             with suppress(duckdb.Error):  # It would hide the error that ended the block.
@@ -155,5 +157,6 @@ def _groups_to_explain(
     if isinstance(source, Listed):
         return [range(askers)]
     [listeners] = matrices.columns(store, "bulk/song_numbers", number="listeners", otherwise=0)
-    work = np.bincount(lists["asker"], listeners[lists["song_key"]], askers)
+    heard = lists[lists["song_key"] >= 0]
+    work = np.bincount(heard["asker"], listeners[heard["song_key"]], askers)
     return matrices.runs(work, store.engine.memory_bytes() // BYTES_PER_LISTENER)

@@ -5,17 +5,27 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from songrec_sql.errors import OptionError, UnknownSongError, some
 from songrec_sql.options.data import ReadOptions
-from songrec_sql.options.kinds import StrPath
+from songrec_sql.options.kinds import StrPath, take
+from songrec_sql.options.recency import recency_in
 from songrec_sql.query.macro_call import MacroCall
+from songrec_sql.query.seeds import ARTIST_PREFIX
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
 
 Files = StrPath | Sequence[StrPath]
+
+
+class Match(NamedTuple):
+    entry: str
+    plays: int
+    song_id: str | None
+    seed: str | None
+    time: str | None
 
 
 def matching_call(store: Store, file: Files, reading: ReadOptions) -> MacroCall:
@@ -29,18 +39,37 @@ def matching_call(store: Store, file: Files, reading: ReadOptions) -> MacroCall:
     return MacroCall("match_history", ["staged_history"], {})
 
 
-def matched_plays(store: Store, file: Files, reading: ReadOptions) -> dict[str, int]:
-    """The play count of each song that was matched, by its id."""
-    matches = store.engine.rows(matching_call(store, file, reading).sql())
-    plays: dict[str, int] = {}
-    for _, play_count, song_id, *_ in matches:
-        if song_id is not None:
-            plays[song_id] = plays.get(song_id, 0) + play_count
-    unmatched = [entry for entry, _, song_id, *_ in matches if song_id is None]
-    report = f"Matched {len(matches) - len(unmatched):,} of the {len(matches):,} songs."
-    if unmatched:
-        report += f" Not in the catalogue: {some(unmatched)}."
-    if not plays:
+def matched_seeds(
+    store: Store, file: Files, options: dict[str, Any]
+) -> tuple[list[str], dict[str, Any]]:
+    """The seeds of a history, and the lists that go with them. Takes the reading options."""
+    call = matching_call(store, file, take(ReadOptions, options))
+    columns = "entry, play_count, song_id, seed, last_played::VARCHAR"
+    matches = list(map(Match._make, store.engine.rows(f"SELECT {columns} {call.sql()}")))
+    _report(matches)
+    # The entries of one song are one seed. Each entry that means just an artist is its own.
+    groups: dict[tuple[str, str], list[Match]] = {}
+    for match in matches:
+        if match.seed is not None:
+            entry = match.entry if match.seed.startswith(ARTIST_PREFIX) else ""
+            groups.setdefault((match.seed, entry), []).append(match)
+    lists: dict[str, Any] = {"play_counts": [sum(m.plays for m in g) for g in groups.values()]}
+    if recency_in(options):
+        lists["last_played"] = [max(m.time or "" for m in g) or None for g in groups.values()]
+    return [seed for seed, _ in groups], lists
+
+
+def _report(matches: Sequence[Match]) -> None:
+    songs = sum(match.song_id is not None for match in matches)
+    lost = [match.entry for match in matches if match.seed is None]
+    report = f"Matched {songs:,} of the {len(matches):,} songs."
+    if by_artist := len(matches) - songs - len(lost):
+        counted = sum(match.plays for match in matches if match.seed is not None)
+        share = counted / sum(match.plays for match in matches)
+        report += f" Counted through their artists: {by_artist:,}."
+        report += f" In all, {share:.0%} of the plays count."
+    if lost:
+        report += f" Not in the catalogue: {some(lost)}."
+    if len(lost) == len(matches):
         raise UnknownSongError(report)
-    log.log(logging.WARNING if unmatched else logging.INFO, report)
-    return plays
+    log.log(logging.WARNING if lost else logging.INFO, report)

@@ -10,6 +10,7 @@ from songrec_sql.db.templates import literal
 from songrec_sql.errors import some
 from songrec_sql.options.kinds import text, texts
 from songrec_sql.query.macro_call import MacroCall
+from songrec_sql.query.seeds import resolved
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
@@ -23,14 +24,13 @@ def next_call(
     asker: dict[str, Any] = {} if user is None else {"user": text(user)}
     if songs is None:
         return MacroCall(macro, [], {**asker, **arguments})
-    names = texts(songs)
-    query = f"SELECT song_id FROM {store.state.schema}.catalogue WHERE song_id IN {literal(names)}"
-    others = set(names) - {song for (song,) in store.engine.rows(query)} if names else set()
-    if not others:
-        asker["by_id"] = True
-    elif 0 < len(unknown := store.unknown("songs", list(others))) < len(set(names)):
-        log.warning(f"Skipped songs that are not in the data: {some(unknown)}.")
-    return MacroCall(macro, [names], {**asker, **arguments})
+    names, kind = resolved(store, texts(songs))
+    if "by_artist" in kind and len(names) > 1:
+        query = f"SELECT name FROM {store.state.schema}.seed_meanings({literal(names)}, true)"
+        usable = {name for (name,) in store.engine.rows(query)}
+        if usable and (unknown := sorted(set(names) - usable)):
+            log.warning(f"Skipped songs that are not in the data: {some(unknown)}.")
+    return MacroCall(macro, [names], {**asker, **kind, **arguments})
 
 
 def _announce(store: Store, options: Mapping[str, Any]) -> None:

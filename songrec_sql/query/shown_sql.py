@@ -8,7 +8,7 @@ from songrec_sql.db.templates import literal
 from songrec_sql.options.asking import DEFAULT_N, Filters, ScoringOptions
 from songrec_sql.options.kinds import declared
 from songrec_sql.options.model import Model
-from songrec_sql.options.recency import recency_in
+from songrec_sql.options.recency import RecencyOptions, recency_in
 from songrec_sql.query.macro_call import MacroCall
 from songrec_sql.store import macros
 from songrec_sql.store.store import Store
@@ -32,7 +32,8 @@ def shown_sql(store: Store, call: MacroCall, *, full: bool) -> str:
 
 
 def _script(store: Store, call: MacroCall, full: bool) -> str:
-    if call.macro == "next_songs" and not full:
+    by_artist = "by_artist" in call.arguments
+    if call.macro == "next_songs" and not (full or by_artist):
         return _next_script(store, call)
     if call.macro not in METHODS:
         return _with_macros(store, call, None)
@@ -43,10 +44,14 @@ def _script(store: Store, call: MacroCall, full: bool) -> str:
         model = model.replace(weighting="plays")
     is_listed = "indexed" in given or model.measure == "ease"
     label = _label(store, call, model, is_listed)
-    if recency := recency_in(given):
+    recency, parts = recency_in(given), None
+    if by_artist or "last_played" in given:
+        parts = {name: given.get(name) for name in declared(RecencyOptions)}
+        parts |= {"times": given.get("last_played"), "weighting": model.weighting}
+    if recency or parts:
         recency["weighting"], model = model.weighting, model.replace(weighting="plays")
     path = _path(store, call, model)
-    if full:
+    if full or (by_artist and call.macro == "similar_songs"):
         return _with_macros(store, call, path)
     template, names = METHODS[call.macro]
     script = store.render(
@@ -62,6 +67,7 @@ def _script(store: Store, call: MacroCall, full: bool) -> str:
         unlisted="NULL" if is_listed else 0,
         label=label,
         recency=recency,
+        parts=parts,
     )
     if path == "method_terms" or is_listed or template == "explain":
         return script
@@ -81,7 +87,7 @@ def _next_script(store: Store, call: MacroCall) -> str:
 
 
 def _path(store: Store, call: MacroCall, model: Model) -> str:
-    is_similar = call.macro == "similar_songs"
+    is_similar = call.macro == "similar_songs" and "by_artist" not in call.arguments
     is_filtered = call.arguments.keys() & declared(Filters).keys() - {"include_heard"}
     depth = call.arguments.get("n") if is_similar and not is_filtered else None
     scoring = {**model.values(), "indexed": "indexed" in call.arguments}

@@ -22,7 +22,7 @@ ANSWER = "songrec_answer"
 
 def is_default_list(store: Store, call: MacroCall) -> bool:
     """Whether plain Jaccard scores the call only because nobody has chosen a model."""
-    is_chosen = call.arguments.keys() & {*declared(ScoringOptions), "weights"}
+    is_chosen = call.arguments.keys() & {*declared(ScoringOptions), "weights", "by_artist"}
     return call.macro in ("recommend", "recommend_from") and not (
         is_chosen or recency_in(call.arguments) or store.state.default_model
     )

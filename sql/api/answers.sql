@@ -2,6 +2,7 @@
 {% import "api/arguments.sql" as option %}
 {% import "api/model.sql" as model with context %}
 {% import "api/recent.sql" as recent with context %}
+{% import "api/seeds.sql" as seeds with context %}
 {% import "method/askers.sql" as askers with context %}
 
 {# The CTEs `wanted`, `askers` and `played`. A caller's column can be the argument, so that is read
@@ -21,21 +22,10 @@ played AS (
 )
 {%- endmacro %}
 
-{# The CTEs `askers` and `played`, for someone who is not in the data. #}
-{% macro seeds(songs, amounts) -%}
-askers AS MATERIALIZED (SELECT {{ store }}.unplanned(0) AS asker, NULL::VARCHAR AS user_id),
-
-played AS (
-    FROM askers, (
-        {{ askers.seed_plays(songs, amounts) | indent(8) }}
-    )
-)
-{%- endmacro %}
-
 {# The recommendations for the CTEs `askers` and `played`, or a user's `recent`, with the columns
    that were asked for. #}
 {% macro recommendations(question, has_seeds=false, may_fall_back=false) -%}
-{% set scoring = model.arguments("weights IS NOT NULL" if has_seeds else recent.IS_ASKED) %}
+{% set scoring = model.arguments(seeds.IS_WEIGHED if has_seeds else recent.IS_ASKED) %}
 SELECT COLUMNS(lambda name: CASE
     WHEN name IN ('why', 'reasons') THEN why IS TRUE
 {% if may_fall_back %}
@@ -53,10 +43,10 @@ FROM (
         {{ model.LABEL | indent(8) }} AS model,
         reasons
     FROM {{ store }}.recommendations(
-        'askers', {{ "'played'" if has_seeds else recent.PLAYS }},
+        'askers', {{ seeds.PLAYS if has_seeds else recent.PLAYS }},
         {{ store }}.path('{{ question }}', NULL, {{ scoring | indent(8) }}),
         n::BIGINT, why IS TRUE, {{ option.FILTERS }},
-        {{ scoring | indent(8) }}
+        {{ scoring | indent(8) }}{{ ", parts := " ~ seeds.PARTS if has_seeds }}
     )
     JOIN askers USING (asker)
 )

@@ -5,9 +5,10 @@
 {% set options = groups.filters + groups.next_model + ["indexed"] %}
 -- The n best songs to play after these, which are in the order played, or after a user's latest
 -- session: one row per song, best first. `by_id` says that the songs are ids, which saves time.
+-- `by_artist` is as in recommend_from.
 CREATE OR REPLACE MACRO next_songs(
     seed_songs := NULL, {{ option.parameters(["n", "why"]) }}, user := NULL, by_id := NULL,
-    {{ option.parameters(options) }}
+    {{ option.parameters(options) }}, by_artist := NULL
 ) AS TABLE
 WITH {{ seeds.ASKED }},
 
@@ -24,13 +25,14 @@ session_plays AS (
 {{ seeds.played("session_plays") }},
 
 plain_answer AS (FROM {{ store }}.plain_next('played', n)),
-answer AS (FROM {{ store }}.next_with_options('played', n, why, {{ options | join(", ") }}))
+answer AS (FROM {{ store }}.next_with_options('played', n, why, {{ options | join(", ") }}, {{ seeds.HAS_PARTS }}))
 
 SELECT (SELECT songrec_user FROM wanted) AS user_id, *
 FROM query_table(CASE
     {{ seeds.CHECKS }}
 {% if state.has_followers(state.next_model_for({})) %}
-    WHEN {{ option.only_length(["why"] + options, declared.n.high) | indent(8) }} THEN 'plain_answer'
+    WHEN {{ option.only_length(["why"] + options, declared.n.high) | indent(8) }}
+        AND by_artist IS NULL THEN 'plain_answer'
 {% endif %}
     ELSE 'answer'
 END) AS songs

@@ -18,11 +18,14 @@ recent AS MATERIALIZED (
 {% set PLAYS = "CASE WHEN %s THEN 'recent' ELSE 'played' END" % IS_ASKED %}
 
 {# Branches of a CASE, as in arguments.sql. #}
-{% set CHECKS %}
+{% set VALUE_CHECKS %}
 {% for name, value in (("half_life", HALF_LIFE), ("since", SINCE)) %}
     WHEN {{ name }} IS NOT NULL AND {{ value }} IS NULL
         THEN {{ refuse("%s must be %s, not " % (name, declared[name].wanted), name) }}
 {% endfor %}
+{% endset %}
+{% set CHECKS %}
+{{ VALUE_CHECKS }}
 {% if not has_times %}
     WHEN {{ IS_ASKED }} THEN {{ refuse("no play in the data has a time, so nothing is recent. Load listens with their times.") }}
 {% endif %}

@@ -1,6 +1,9 @@
 {% from "api/arguments.sql" import checks, parameters %}
+{# The text is the whole title, the whole artist, or both: better than being a part. #}
+{% set IS_WHOLE = "folded_text IN (title_key, artist_key, artist_key || ' ' || title_key, title_key || ' ' || artist_key) IS TRUE" %}
 -- Songs whose artist and title have every word of the text, in any order: one row per song, better
--- matches first, then more listeners. Case, accents and punctuation do not count.
+-- matches first, then more listeners. Case, accents and punctuation do not count. Songs with no
+-- listener come last, and are found only by the starts of their words.
 CREATE OR REPLACE MACRO search(text, {{ parameters(["n"]) }}) AS TABLE
 WITH folded AS MATERIALIZED (
     SELECT {{ store }}.fold(songrec_argument) AS folded_text
@@ -75,11 +78,7 @@ best_songs AS MATERIALIZED (
         song_key,
         listeners,
         faults,
-        -- The text is the whole title, the whole artist, or both: better than being a part.
-        list_contains(
-            [title_key, artist_key, artist_key || ' ' || title_key, title_key || ' ' || artist_key],
-            folded_text
-        ) AS is_whole,
+        {{ IS_WHOLE }} AS is_whole,
         popularity_rank
     FROM {{ store }}.catalogue
     JOIN (SELECT song_key, min(faults) AS faults FROM matching_songs GROUP BY song_key)
@@ -88,9 +87,35 @@ best_songs AS MATERIALIZED (
     CROSS JOIN folded
     ORDER BY faults, is_whole DESC, popularity_rank
     LIMIT n
+),
+
+-- New songs have no words on file, so the tracks are read, unless the list is full.
+longest_word AS MATERIALIZED (
+    SELECT arg_max(typed_word, strlen(typed_word)) AS long_word FROM typed HAVING (SELECT count(*) FROM best_songs) < n
+),
+
+likely_tracks AS (
+    SELECT song_id
+    FROM (SELECT song_id, concat(artist, ' ', title) AS label, long_word FROM {{ store }}.tracks CROSS JOIN longest_word)
+    WHERE contains(
+        CASE WHEN strlen(label) = length(label) THEN replace(lower(label), '''', '') ELSE {{ store }}.fold(label) END,
+        long_word
+    )
+),
+
+found_songs AS (
+    SELECT song_id, title, artist, release, year, listeners, faults, is_whole, popularity_rank
+    FROM {{ store }}.catalogue JOIN best_songs USING (song_key)
+    UNION ALL
+    SELECT song_id, title, artist, release, year, listeners, NULL, {{ IS_WHOLE }}, popularity_rank
+    FROM {{ store }}.new_songs('likely_tracks') CROSS JOIN folded
+    WHERE list_bool_and(list_transform(
+        string_split(folded_text, ' '),
+        lambda start: contains(concat(' ', artist_key, ' ', title_key), ' ' || start)
+    ))
 )
 
 SELECT song_id, title, artist, release, year, listeners
-FROM {{ store }}.catalogue
-JOIN query_table(CASE {{ checks(["n"]) }} ELSE 'best_songs' END) USING (song_key)
-ORDER BY faults, is_whole DESC, popularity_rank;
+FROM query_table(CASE {{ checks(["n"]) }} ELSE 'found_songs' END)
+ORDER BY faults NULLS LAST, is_whole DESC, popularity_rank
+LIMIT n;

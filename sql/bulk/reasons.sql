@@ -1,3 +1,4 @@
+{% from "bulk/asking.sql" import listed_new_songs with context %}
 {% from "method/1_listeners.sql" import heard with context %}
 {% from "method/reasons.sql" import strongest with context %}
 {% from "scoring/parameters.sql" import arguments_for %}
@@ -10,8 +11,14 @@ heard AS MATERIALIZED (
 ),
 
 listed AS MATERIALIZED (
-    SELECT asker, song_key, listeners
-    FROM {{ store }}.song_counts
+    SELECT asker, song_key, listeners, artist_key AS artist_group
+    FROM (
+        SELECT song_key, listeners, NULL::VARCHAR AS artist_key FROM {{ store }}.song_counts
+{% if has_new_songs %}
+        UNION ALL
+        SELECT song_key, listeners, artist_key FROM {{ listed_new_songs() | indent(8) }}
+{% endif %}
+    )
     JOIN songrec_lists USING (song_key)
     WHERE asker BETWEEN {{ first }} AND {{ last }}
 )

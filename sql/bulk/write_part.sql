@@ -1,5 +1,6 @@
 {% from "method/5_rank.sql" import rounded %}
 {% from "method/reasons.sql" import WHY with context %}
+{% from "bulk/asking.sql" import listed_new_songs with context %}
 -- Writes the kernel's lists, the relation songrec_lists, with the columns of `recommend`.
 COPY (
     SELECT
@@ -14,7 +15,11 @@ COPY (
 {% if why %}
         coalesce(reasons, []) AS reasons,
 {% endif %}
+{% if has_new_songs %}
+    FROM (FROM {{ store }}.catalogue UNION ALL BY NAME FROM {{ listed_new_songs() | indent }})
+{% else %}
     FROM {{ store }}.catalogue
+{% endif %}
     JOIN songrec_lists USING (song_key)
     JOIN (FROM {{ store }}.users JOIN songrec_askers USING (user_key)) USING (asker)
 {% if why %}

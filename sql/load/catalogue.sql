@@ -1,3 +1,4 @@
+{% from "load/merged_tracks.sql" import merged_tracks with context %}
 -- Stores the staged metadata, and names the songs that are new or that it speaks of.
 
 -- A title from a row that was left out goes with it, and what a service sends again is kept once.
@@ -40,35 +41,7 @@ WITH songs_to_name AS (
     )
 ),
 
--- A row with no track id cannot be told from the wrong track, so it names nothing either.
-trusted_tracks AS (
-    SELECT tracks.*
-    FROM {{ store }}.tracks
-    SEMI JOIN songs_to_name USING (song_id)
-    ANTI JOIN {{ store }}.mismatches
-        ON mismatches.song_id = tracks.song_id
-        AND coalesce(mismatches.track_id = tracks.track_id, true)
-),
-
--- One track from each source.
-chosen_tracks AS (
-    FROM trusted_tracks
-    QUALIFY row_number() OVER (
-        PARTITION BY song_id, precedence
-        ORDER BY title IS NULL, track_id, title, artist, release, year
-    ) = 1
-),
-
--- Each field from the highest source that has it.
-merged_tracks AS (
-    SELECT
-        song_id,
-{% for field in ("title", "artist", "release", "year") %}
-        arg_max({{ field }}, precedence) AS {{ field }}{{ "," if not loop.last }}
-{% endfor %}
-    FROM chosen_tracks
-    GROUP BY song_id
-)
+{{ merged_tracks("songs_to_name") }}
 
 SELECT
     song_id, song_key, title, artist, release, year,

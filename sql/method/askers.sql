@@ -32,9 +32,9 @@ FROM {{ store }}.histories JOIN {{ users }} USING (user_key)
 {%- endmacro %}
 
 {# Naming a song twice does not make it count twice. #}
-{% macro seed_plays(songs, amounts) -%}
+{% macro seed_plays(songs, amounts, by_id=none) -%}
 SELECT song_key, coalesce(max(amount), 1) AS play_count
-FROM {{ store }}.find_songs({{ songs }}, false)
+FROM {{ store }}.find_songs({{ songs }}, false{{ ", are_ids := " ~ by_id if by_id }})
 JOIN (SELECT unnest({{ as_list(songs) }}) AS name, unnest({{ amounts }}::DOUBLE[]) AS amount) USING (name)
 GROUP BY song_key
 {%- endmacro %}

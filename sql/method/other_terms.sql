@@ -26,9 +26,8 @@ WHERE asker NOT IN (SELECT asker FROM {{ store }}.weights JOIN {{ heard }} USING
 {%- endmacro %}
 
 {# Unless `itemized`, the heard songs of one artist make one term, with no heard_key. #}
-{% macro boosted(heard, artist_boost, itemized) -%}
--- One row per song of a heard artist. A song with much of its artist's listens gets more.
-WITH heard_artists AS (
+{% macro heard_artists(heard, itemized) -%}
+heard_artists AS (
     SELECT
         asker, artist_key, CASE WHEN {{ itemized }} THEN song_key END AS heard_key,
         sum(weight) AS weight
@@ -36,6 +35,11 @@ WITH heard_artists AS (
     JOIN {{ heard }} USING (song_key)
     GROUP BY ALL
 )
+{%- endmacro %}
+
+{% macro boosted(heard, artist_boost, itemized) -%}
+-- One row per song of a heard artist. A song with much of its artist's listens gets more.
+WITH {{ heard_artists(heard, itemized) }}
 SELECT asker, heard_key, song_key, NULL::BIGINT AS shared_listeners, weight, similarity
 FROM (
     SELECT

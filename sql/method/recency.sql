@@ -40,11 +40,11 @@ LEFT JOIN (
 {%- endmacro %}
 
 {# One user's recent plays, or an error if none of them counts. #}
-{% macro required(recent, since) -%}
+{% macro required(recent, since, whose="user") -%}
 FROM {{ recent }}
 QUALIFY CASE
     WHEN max(play_count) OVER () > 0 THEN true
-    ELSE error('Bad option: this user has no play '
+    ELSE error('Bad option: this {{ whose }} has no play '
         || coalesce('since ' || {{ since }}::VARCHAR || '.', 'with a time, so nothing is recent.'))
 END
 {%- endmacro %}

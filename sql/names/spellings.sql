@@ -18,5 +18,10 @@ list_transform([
 ], lambda spelling: {{ store }}.fold(spelling))
 {%- endmacro %}
 
+{# A song as a line of a message. #}
+{% set DESCRIBED = "chr(10) || '  ' || song_id || '  ' || concat_ws(' - ', artist, title)" %}
+
+{% macro without_articles(key) %}regexp_replace({{ key }}, '\b(the|and) ', '', 'g'){% endmacro %}
+
 {# From those four, the two that match loosely. #}
-{% set LOOSE = "regexp_replace(spellings[3], '\\b(the|and) ', '', 'g') AS lead_artist, spellings[4] AS bare_title" %}
+{% set LOOSE = without_articles("spellings[3]") ~ " AS lead_artist, spellings[4] AS bare_title" %}

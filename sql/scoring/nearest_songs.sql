@@ -42,14 +42,19 @@ verified_songs AS (
         FROM {{ store }}.verified_terms('heard', 'doubtful_songs', {{ MODEL }})
         GROUP BY song_key
     ) USING (song_key)
-)
+),
+
+nearest_old AS (
+    FROM {{ store }}.best_songs(
+        CASE WHEN path = 'deep_sums' THEN 'verified_songs' ELSE 'exact_songs' END,
+        n, max_per_artist, {{ is_plain }}
+    )
+),
+
+nearest_all AS (FROM {{ store }}.with_new_songs('nearest_old', 'heard', 'heard', n, artist_boost, {{ FILTERS }}))
 
 SELECT
     rank, song_id, title, artist,
     coalesce(shared_listeners, CASE WHEN NOT indexed AND measure <> 'ease' THEN 0 END) AS shared_listeners,
     total AS similarity
-FROM {{ store }}.catalogue
-JOIN {{ store }}.best_songs(
-    CASE WHEN path = 'deep_sums' THEN 'verified_songs' ELSE 'exact_songs' END,
-    n, max_per_artist, {{ is_plain }}
-) USING (song_key);
+FROM {{ store }}.named_entries(CASE WHEN artist_boost > 0 THEN 'nearest_all' ELSE 'nearest_old' END, artist_boost > 0);

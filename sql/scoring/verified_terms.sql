@@ -2,7 +2,7 @@
 {% from "scoring/parameters.sql" import MODEL %}
 -- Every term of the few `songs` that deep_sums leaves in the running. Pairs of popular songs cost
 -- the most to count, and are mostly in the index. A heard song that lists them all is not counted.
-CREATE OR REPLACE MACRO {{ store }}.verified_terms(heard, songs, {{ MODEL }}) AS TABLE
+CREATE OR REPLACE MACRO {{ store }}.verified_terms(heard, songs, {{ MODEL }}, parts := NULL) AS TABLE
 WITH listed_terms AS MATERIALIZED (
     FROM (
         {{ listed("query_table(heard)", "neighbours") | indent(8) }}
@@ -18,12 +18,14 @@ unsettled_heard AS (
     ) USING (asker, song_key)
 ),
 
-measured_terms AS (
+pair_terms AS (
     FROM listed_terms
     UNION ALL
     FROM {{ store }}.terms_of_songs('unsettled_heard', songs, {{ MODEL }})
     ANTI JOIN listed_terms USING (asker, heard_key, song_key)
 ),
+
+measured_terms AS (FROM {{ store }}.apart_from_self('pair_terms', parts)),
 
 boosted_terms AS (
     FROM measured_terms

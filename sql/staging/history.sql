@@ -19,6 +19,7 @@ SELECT
     CASE WHEN is_named THEN nullif(artist, '') END AS artist,
     CASE WHEN is_named THEN title END AS title,
     CASE WHEN is_named THEN nullif(written_id, '') ELSE song_id END AS line,
-    sum(play_count)::BIGINT AS play_count
+    sum(play_count)::BIGINT AS play_count,
+    max(played_at) AS last_played
 FROM plays
 GROUP BY 1, 2, 3

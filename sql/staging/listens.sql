@@ -6,7 +6,7 @@ CREATE OR REPLACE TEMP VIEW {{ view }} AS
 SELECT
 {% if history %}
     song_id, written_id, artist, title, {{ "true" if "line" in part.columns else "false" }} AS is_line,
-    try_cast(amount AS BIGINT) AS play_count
+    try_cast(amount AS BIGINT) AS play_count, played_at
 {% else %}
     user_id,
     song_id,

@@ -73,6 +73,8 @@ def tracks(connection, scratch):
 def history(connection, scratch):
     def history(*sources, **options):
         stage_history(connection, sources, checked(ReadOptions, options), scratch)
-        return connection.execute("FROM staged_history ORDER BY ALL").fetchall()
+        return connection.execute(
+            "SELECT * EXCLUDE last_played FROM staged_history ORDER BY ALL"
+        ).fetchall()
 
     return history

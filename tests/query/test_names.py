@@ -40,7 +40,7 @@ NAMED = World(
     {song: Track(*names) for song, (_, *names) in SONGS.items()} | {"x": Track("Halo", "Unheard")},
 )
 SEARCHES = {
-    "halo": ["halo", "halo-live", "broken", "halogen"],
+    "halo": ["halo", "halo-live", "broken", "halogen", "x"],
     "HALO beyonce": ["halo", "halo-live"],
     "beyoncé halo": ["halo", "halo-live"],
     "halo moths": ["broken", "halogen"],
@@ -58,7 +58,7 @@ SEARCHES = {
     "кино КРОВИ": ["blood"],
     "группо": ["blood"],
     "!!!": ["bang"],
-    "unheard": [],
+    "unheard": ["x"],
     "halo owls": [],
     "%": [],
 }

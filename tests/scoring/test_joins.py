@@ -23,6 +23,7 @@ CALLS = [
     f"recommend('u03', {EVERY_FILTER}, artists := ['Artist C', 'Artist D'])",
     f"recommend_from(['{HIT}', 'Title solo'], weights := [0.5, 1], why := true)",
     f"recommend_from(['{HIT}'])",
+    "recommend_from(['artist:Artist A'], by_artist := true, why := true, artist_boost := 9)",
     "recommend_all(n := 2, user_ids := ['fan', 'u17'], max_per_artist := 1)",
     f"similar_songs('{HIT}', n := 3)",
     f"similar_songs('{HIT}', artist_boost := 1)",

@@ -159,9 +159,8 @@ def test_a_store_needs_times(by_hand):
 def test_seeds_have_no_times(dated, dated_store):
     with pytest.raises(OptionError, match="goes with a user"):
         dated.recommend_from(["a"], **MONTH)
-    for asker in (["--song", "a"], ["--history", "export.csv"]):
-        result = songrec("recommend", *asker, "--half-life", "1d", "--db", dated_store, code=2)
-        assert "--half-life goes with a user" in result.stderr
+    result = songrec("recommend", "--song", "a", "--half-life", "1d", "--db", dated_store, code=2)
+    assert "--half-life goes with a user" in result.stderr
 
 
 def test_an_unknown_user_may_still_fall_back(dated):

@@ -1,14 +1,30 @@
 {% from "method/4_mean.sql" import sums %}
 {% from "method/next/4_seeds.sql" import terms, weighed %}
 {% from "method/next/5_fill.sql" import filled %}
-{% from "method/reasons.sql" import WHY, shares, strongest with context %}
+{% from "method/reasons.sql" import WHY, shares with context %}
 {% from "scoring/parameters.sql" import FILTERS, NEXT_BY_NAME, NEXT_MODEL, arguments_for %}
 -- One row per song on the list of what to play after `played`, which has song_key and step.
--- `heard` has asker and song_key for each song that the filters take as heard.
-CREATE OR REPLACE MACRO {{ store }}.next_list(played, heard, n, why, {{ FILTERS }}, {{ NEXT_MODEL }}, indexed) AS TABLE
-WITH seeds AS MATERIALIZED (
+-- `heard` has asker and song_key for each song that the filters take as heard. If it `has_parts`,
+-- `played` has the part and through_artist of each song that stands for a step.
+CREATE OR REPLACE MACRO {{ store }}.next_list(played, heard, n, why, {{ FILTERS }}, {{ NEXT_MODEL }}, indexed, has_parts) AS TABLE
+WITH own_seeds AS (
     {{ weighed("query_table(played)", NEXT_BY_NAME) | indent }}
 ),
+
+-- Each step is weighed as one song would be.
+step_weights AS (
+    {{ weighed("(SELECT DISTINCT step, step AS song_key FROM query_table(played))", NEXT_BY_NAME) | indent }}
+),
+
+next_parts AS MATERIALIZED (
+    SELECT asker, play.song_key, through_artist, sum(weight * part) AS weight
+    FROM query_table(played) AS play JOIN step_weights ON step_weights.song_key = play.step
+    WHERE part > 0
+    GROUP BY asker, play.song_key, through_artist
+),
+
+part_seeds AS (SELECT asker, song_key, sum(weight) AS weight FROM next_parts GROUP BY asker, song_key),
+seeds AS MATERIALIZED (FROM query_table(CASE WHEN has_parts THEN 'part_seeds' ELSE 'own_seeds' END)),
 
 next_terms AS (
     {{ terms("%s.followers_of('seeds', %s, indexed)" % (store, NEXT_MODEL), "seeds", NEXT_BY_NAME) | indent }}
@@ -64,9 +80,7 @@ song_shares AS (
 with_reasons AS (
     SELECT listed.*, {{ WHY | indent }} AS why_text, coalesce(reasons, []) AS reasons
     FROM listed
-    LEFT JOIN (
-        {{ strongest("song_shares") | indent(8) }}
-    ) USING (asker, song_key)
+    LEFT JOIN {{ store }}.strongest_reasons('song_shares', CASE WHEN has_parts THEN 'next_parts' END) USING (asker, song_key)
 ),
 
 without_reasons AS (SELECT *, NULL AS why_text, NULL AS reasons FROM listed)

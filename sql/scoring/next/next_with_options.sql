@@ -1,13 +1,16 @@
 {% import "api/arguments.sql" as option %}
 {% import "api/next_model.sql" as model with context %}
+{% from "method/artist_seeds.sql" import known %}
 {% set options = ["why"] + groups.filters + groups.next_model + ["indexed"] %}
 -- `next_songs`, for any store and options. `played` has song_key and step.
-CREATE OR REPLACE MACRO {{ store }}.next_with_options(played, n, {{ options | join(", ") }}) AS TABLE
-WITH heard AS (SELECT 0 AS asker, song_key FROM query_table(played)),
+CREATE OR REPLACE MACRO {{ store }}.next_with_options(played, n, {{ options | join(", ") }}, has_parts) AS TABLE
+WITH seeds_heard AS (SELECT 0 AS asker, song_key FROM query_table(played)),
+parts_heard AS ({{ known("query_table(played)", "new_artists") }}),
+heard AS (FROM query_table(CASE WHEN has_parts THEN 'parts_heard' ELSE 'seeds_heard' END)),
 
 listed AS (
     SELECT rank, song_id, title, artist, score, source, why_text AS "why", reasons
-    FROM {{ store }}.next_list(played, 'heard', n::BIGINT, why IS TRUE, {{ option.FILTERS }}, {{ model.ARGUMENTS }})
+    FROM {{ store }}.next_list(played, 'heard', n::BIGINT, why IS TRUE, {{ option.FILTERS }}, {{ model.ARGUMENTS }}, has_parts)
 ),
 
 labelled AS (SELECT * EXCLUDE (reasons), {{ model.LABEL | indent }} AS model, reasons FROM listed),

@@ -6,11 +6,11 @@
 {% set settings = ((state.next_model or sequence.NextModel())._replace(lookback=100.0) | map("literal")) | join(", ") %}
 -- One row per song of a radio. `played` has song_key and step for each seed, and `heard` has asker
 -- and song_key for each song that the filters take as heard.
-CREATE OR REPLACE MACRO {{ store }}.radio_list(played, heard, n, adventure, seed, {{ FILTERS }}, indexed) AS TABLE
+CREATE OR REPLACE MACRO {{ store }}.radio_list(played, heard, n, adventure, seed, {{ FILTERS }}, indexed, has_parts) AS TABLE
 WITH RECURSIVE start AS MATERIALIZED (
     SELECT song_key, {{ ARTIST_GROUP }} AS artist_group
     FROM {{ store }}.catalogue
-    JOIN (SELECT arg_max(song_key, step) AS song_key FROM query_table(played)) USING (song_key)
+    JOIN (SELECT arg_max(song_key, (step, -song_key)) AS song_key FROM query_table(played) WHERE song_key >= 0) USING (song_key)
 ),
 
 luck AS MATERIALIZED (SELECT coalesce(seed, (random() * 1e9)::BIGINT) AS lucky_number),
@@ -18,12 +18,15 @@ luck AS MATERIALIZED (SELECT coalesce(seed, (random() * 1e9)::BIGINT) AS lucky_n
 near AS (
     SELECT song_key, source, rank AS nearness
     FROM {{ store }}.next_list(
-        played, heard, 3 * (n + {{ waiting("adventure") }}), false, {{ FILTERS }}, {{ settings }}, indexed
+        played, heard, 3 * (n + {{ waiting("adventure") }}), false, {{ FILTERS }}, {{ settings }}, indexed, has_parts
     )
 ),
 
+-- A stand-in may be played.
+named_seeds AS (FROM query_table(played) WHERE through_artist IS NULL),
+
 queue AS MATERIALIZED (
-    {{ queue("near", "query_table(played)", "include_heard IS TRUE", "n + " ~ waiting("adventure")) | indent }}
+    {{ queue("near", "query_table(CASE WHEN has_parts THEN 'named_seeds' ELSE played END)", "include_heard IS TRUE", "n + " ~ waiting("adventure")) | indent }}
 ),
 
 songs AS MATERIALIZED (
