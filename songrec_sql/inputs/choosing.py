@@ -45,7 +45,7 @@ def choose_parts(
             continue
         if history:
             _refuse_several_people(read, layout, columns)
-            unused = ("user_id", "time", "session", "position")
+            unused = ("user_id", "session", "position")
             columns = {role: at for role, at in columns.items() if role not in unused}
         parts.append(ListensTable(number, read, layout, columns, options, "user_id" not in columns))
     # Beside an export's plays lie its library and playlists, which name songs but are no plays.
