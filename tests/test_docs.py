@@ -1,5 +1,6 @@
 """The manual's examples run and print what it shows, and it names everything public."""
 
+import json
 import os
 import re
 import subprocess
@@ -11,6 +12,7 @@ import pytest
 from songrec_sql import Recommender
 from songrec_sql.cli import main
 from songrec_sql.store.macros import PUBLIC_MACROS
+from tests.interfaces import assert_rows, records
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -61,6 +63,24 @@ def test_sql_examples_give_rows(page, demo_folder):
     with Recommender.open(demo_folder / "songrec-demo/music.duckdb") as music:
         for example in blocks("sql", (ROOT / page).read_text()):
             assert len(music.sql(example)) or example.startswith("SET")
+
+
+def test_the_readmes_query_is_the_method(demo_folder):
+    method, macro = blocks("sql", (ROOT / "README.md").read_text())
+    with Recommender.open(demo_folder / "songrec-demo/music.duckdb") as music:
+        assert_rows(music.sql(macro.replace("n := 1", "n := 10")), records(music.sql(method)))
+
+
+def test_the_walk_through_the_method_runs_in_the_shell(demo_folder):
+    page = (ROOT / "docs/walkthrough.md").read_text()
+    [commands] = blocks("sh", page)
+    steps = "".join(f".print @@@\n{step}" for step in blocks("sql", page))
+    printed = run(f"{commands.rstrip()} <<'END'\n.mode json\n{steps}END", demo_folder)
+    heard, *views, by_hand, by_macro, joined = map(json.loads, printed.split("@@@\n")[1:])
+    assert len(heard) == 8 and all(views)
+    assert_rows(by_macro, by_hand)
+    assert [row["score"] for row in joined] == [row["score"] for row in by_macro]
+    assert all(row["price"] for row in joined)
 
 
 def test_every_command_option_method_and_macro_is_documented():
