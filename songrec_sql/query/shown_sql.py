@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from songrec_sql.db.templates import literal
+from songrec_sql.db.templates import fingerprint, literal
 from songrec_sql.options.asking import DEFAULT_N, Filters, ScoringOptions
 from songrec_sql.options.kinds import declared
 from songrec_sql.options.model import Model
@@ -69,6 +69,8 @@ def _script(store: Store, call: MacroCall, full: bool) -> str:
         recency=recency,
         parts=parts,
     )
+    if store.state.sql_fingerprint != fingerprint():  # It lacks this release's macros.
+        script = _standalone(store, script, set())
     if path == "method_terms" or is_listed or template == "explain":
         return script
     return f"-- The shortcut {path} gives these rows faster: see --show-sql=full.\n{script}"
@@ -108,11 +110,16 @@ def _label(store: Store, call: MacroCall, model: Model, is_listed: bool) -> str 
 
 
 def _with_macros(store: Store, call: MacroCall, path: str | None) -> str:
-    """The call, after temporary copies of the macros that it needs, but for other paths."""
+    chosen = f"-- This question is scored by the macro {path}.\n\n" if path else ""
+    return f"{chosen}{_standalone(store, '', {call.macro, *filter(None, [path])})}{call.sql()};"
+
+
+def _standalone(store: Store, query: str, needed: set[str]) -> str:
+    """The query, after temporary copies of the macros that it or `needed` call, but for paths."""
     definitions = macros.definitions(store)
     paths = {name for name, file in macros.private_macros().items() if "/paths/" in file}
     private_call = re.compile(rf"\b{store.state.schema}\.(\w+)\(")
-    needed = {call.macro, *filter(None, [path])}
+    needed = needed | set(private_call.findall(query))
     pending = list(needed)
     while pending:
         caller = pending.pop()
@@ -120,7 +127,5 @@ def _with_macros(store: Store, call: MacroCall, path: str | None) -> str:
         callees -= set() if caller in paths else paths
         needed |= callees
         pending += callees
-    script = "\n\n".join(sql.strip() for name, sql in definitions.items() if name in needed)
-    script = private_call.sub(r"\1(", script).replace("REPLACE MACRO", "REPLACE TEMP MACRO")
-    chosen = f"-- This question is scored by the macro {path}.\n\n" if path else ""
-    return f"{chosen}{script}\n\n{call.sql()};"
+    script = "".join(f"{sql.strip()}\n\n" for name, sql in definitions.items() if name in needed)
+    return private_call.sub(r"\1(", script.replace("REPLACE MACRO", "REPLACE TEMP MACRO") + query)

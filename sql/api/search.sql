@@ -90,17 +90,29 @@ best_songs AS MATERIALIZED (
 ),
 
 -- New songs have no words on file, so the tracks are read, unless the list is full.
-longest_word AS MATERIALIZED (
-    SELECT arg_max(typed_word, strlen(typed_word)) AS long_word FROM typed HAVING (SELECT count(*) FROM best_songs) < n
+wanted_words AS MATERIALIZED (
+    SELECT arg_max(typed_word, strlen(typed_word)) AS longest_word, list(typed_word) AS all_words
+    FROM typed
+    HAVING (SELECT count(*) FROM best_songs) < n
 ),
 
+-- To fold every name would take too long. For plain text, lower case will do as a first test.
 likely_tracks AS (
     SELECT song_id
-    FROM (SELECT song_id, concat(artist, ' ', title) AS label, long_word FROM {{ store }}.tracks CROSS JOIN longest_word)
-    WHERE contains(
-        CASE WHEN strlen(label) = length(label) THEN replace(lower(label), '''', '') ELSE {{ store }}.fold(label) END,
-        long_word
+    FROM (
+        SELECT
+            song_id, longest_word, all_words,
+            CASE
+                WHEN strlen(label) > length(label) THEN {{ store }}.fold(label)
+                WHEN contains(label, '''') THEN replace(lower(label), '''', '')
+                ELSE lower(label)
+            END AS rough_key,
+            title IS NULL OR artist IS NULL AS is_partial
+        FROM (SELECT *, concat(artist, ' ', title) AS label FROM {{ store }}.tracks CROSS JOIN wanted_words)
     )
+    WHERE CASE WHEN contains(rough_key, longest_word)
+        THEN is_partial OR list_bool_and(list_transform(all_words, lambda piece: contains(rough_key, piece)))
+    END
 ),
 
 found_songs AS (

@@ -23,19 +23,23 @@ def calls_shown(monkeypatch):
     ("line", "call"),
     [
         ("recommend --show-sql --user ann", "FROM recommend('ann', n := 10)"),
-        ("similar --song a -n 2 --show-sql=full", "full FROM similar_songs('a', n := 2)"),
+        (
+            "similar --song a -n 2 --show-sql=full",
+            "full FROM similar_songs('a', n := 2, by_id := True)",
+        ),
         ("explain --user ann --song c --show-sql", "FROM explain('ann', 'c')"),
         (
             "explain --from a --from b --weight 0.2 --weight 1 --song c --show-sql",
-            "FROM explain_from(['a', 'b'], 'c', weights := ['0.2'::DOUBLE, '1.0'::DOUBLE])",
+            "FROM explain_from(['a', 'b'], 'c', weights := ['0.2'::DOUBLE, '1.0'::DOUBLE], "
+            "by_id := True)",
         ),
         (
             "explain --history - --song c --measure cosine --show-sql",
-            "FROM explain_from(['a'], 'c', play_counts := [1], measure := 'cosine')",
+            "FROM explain_from(['a'], 'c', play_counts := [1], measure := 'cosine', by_id := True)",
         ),
         (
             "recommend --song a --weight 3 --show-sql",
-            "FROM recommend_from(['a'], n := 10, weights := ['3.0'::DOUBLE])",
+            "FROM recommend_from(['a'], n := 10, weights := ['3.0'::DOUBLE], by_id := True)",
         ),
     ],
 )
@@ -45,7 +49,7 @@ def test_a_command_becomes_one_call(hand_store, calls_shown, line, call):
 
 def test_seeds_take_fractional_play_counts_and_any_list_of_weights(by_hand, calls_shown):
     shown = by_hand.showing_sql().explain_from({"a": 0.5, "b": 2}, "c", weights=pd.Series([1, 3]))
-    assert shown.endswith("play_counts := ['0.5'::DOUBLE, 2], weights := [1, 3])")
+    assert shown.endswith("play_counts := ['0.5'::DOUBLE, 2], weights := [1, 3], by_id := True)")
 
 
 @pytest.mark.parametrize(
