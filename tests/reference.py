@@ -170,8 +170,10 @@ class Reference:
                 weights[seed] = weight
             else:
                 artists[self.new[seed].artist if seed in self.new else seed[7:]].append(weight)
+        total = sum(math.hypot(*own) for own in artists.values())
         for artist, own in artists.items():
-            top = self.ordered({s: 0 for s in self.songs if self.tracks[s].artist == artist})[:10]
+            most = min(10, max(1, round(200 * math.hypot(*own) / total)))
+            top = self.ordered({s: 0 for s in self.songs if self.tracks[s].artist == artist})[:most]
             for song in top:
                 weights[song] += math.hypot(*own) * self.count(song) / sum(map(self.count, top))
         return weights

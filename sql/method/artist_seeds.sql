@@ -4,14 +4,15 @@
 {% from "method/recency.sql" import recent_plays, required %}
 {% from "names/spellings.sql" import as_list %}
 
-{% set PREFIX, STAND_INS = "artist:", 10 %}
+{% set PREFIX, STAND_INS, STAND_INS_IN_ALL = "artist:", 10, 200 %}
 
 {# `artists` has artist_key. #}
 {% macro stand_ins(artists) -%}
 -- One row per artist and one of their most-listened songs: its part of the artist's weight.
 SELECT
     artist_key, song_key, arg_min(artist, popularity_rank) OVER songs AS through_artist,
-    listeners / sum(listeners) OVER songs AS part
+    listeners / sum(listeners) OVER songs AS part,
+    row_number() OVER (songs ORDER BY popularity_rank) AS place
 FROM (
     FROM {{ store }}.song_counts
     JOIN (FROM {{ store }}.catalogue SEMI JOIN {{ artists }} USING (artist_key)) USING (song_key)
@@ -47,15 +48,29 @@ seed_weights AS (
     ) AS counted
     JOIN given_seeds USING (song_key)
     GROUP BY name, CASE WHEN starts_with(name, '{{ PREFIX }}') THEN song_key END
-)
+),
 
 -- An artist who is meant k times counts as the square root of k songs.
+all_parts AS (
+    SELECT
+        song_key, through_artist, max(part) AS part, max(place) AS place,
+        CASE WHEN through_artist IS NULL THEN max(weight) ELSE sqrt(sum(weight * weight)) END AS seed_weight
+    FROM {{ store }}.seed_meanings((SELECT list(name) FROM given_seeds), false)
+    JOIN seed_weights USING (name)
+    GROUP BY song_key, through_artist
+),
+
+-- Many artists share out a number of stand-ins by weight, or a long history would take minutes.
+kept_parts AS (
+    FROM all_parts
+    QUALIFY through_artist IS NULL OR place = 1 OR place - 0.5
+        < {{ STAND_INS_IN_ALL }} * seed_weight / nullif(sum(seed_weight) FILTER (place = 1) OVER (), 0) - 1e-9
+)
+
 SELECT
     0 AS asker, song_key, through_artist,
-    max(part) * CASE WHEN through_artist IS NULL THEN max(weight) ELSE sqrt(sum(weight * weight)) END AS weight
-FROM {{ store }}.seed_meanings((SELECT list(name) FROM given_seeds), false)
-JOIN seed_weights USING (name)
-GROUP BY song_key, through_artist
+    seed_weight * part / CASE WHEN through_artist IS NULL THEN 1 ELSE sum(part) OVER (PARTITION BY through_artist) END AS weight
+FROM kept_parts
 {%- endmacro %}
 
 {# To be scored with the weighting "plays". #}

@@ -32,11 +32,11 @@ stand_ins AS (
 ),
 
 usable_seeds AS (
-    SELECT name, song_key, NULL::VARCHAR AS through_artist, (song_key >= 0)::DOUBLE AS part
+    SELECT name, song_key, NULL::VARCHAR AS through_artist, (song_key >= 0)::DOUBLE AS part, NULL AS place
     FROM song_seeds
     WHERE song_key >= 0 OR name IN (SELECT name FROM found_artists)
     UNION ALL
-    SELECT name, song_key, through_artist, part FROM stand_ins JOIN found_artists USING (artist_key)
+    SELECT name, song_key, through_artist, part, place FROM stand_ins JOIN found_artists USING (artist_key)
 ),
 
 strange_seeds AS (FROM listed_seeds ANTI JOIN (SELECT name FROM song_seeds UNION ALL FROM artist_seeds) USING (name)),
@@ -54,4 +54,6 @@ seed_complaints AS (
 
 FROM usable_seeds
 UNION ALL
-SELECT NULL, NULL, NULL, NULL FROM seed_complaints WHERE CASE WHEN NOT skip_unknown THEN error(complaint) IS NULL END;
+SELECT NULL, NULL, NULL, NULL, NULL
+FROM seed_complaints
+WHERE CASE WHEN NOT skip_unknown THEN error(complaint) IS NULL END;

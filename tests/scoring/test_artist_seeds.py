@@ -57,6 +57,7 @@ def test_seeds_agree_with_the_reference(wide):
         ask("recommend_from", seeds, 70, measure="cosine", include_heard=True),
         ask("recommend_from", seeds, new_artists=True, indexed=True),
         ask("recommend_from", {SEED: 3, seeds[1]: 1}, 40, weighting="log", artist_boost=2),
+        ask("recommend_from", {ARTIST: 1, seeds[1]: 90}, 30, weighting="plays"),
         ask("similar", SEED, 70),
     ]
     assert_answers(wide, WIDE.reference, questions)
