@@ -46,7 +46,9 @@ def flag(name: str, declared: kinds.Option, **overrides: Any) -> Decorator:
             settings["type"] = click.Path(file_okay=False)
         case kinds.File() | kinds.Names(in_files=True):
             settings["type"] = FILE
-    if isinstance(declared, kinds.Names | kinds.Choices):
+        case kinds.Tags():
+            settings["metavar"] = "COLUMN=VALUE"
+    if isinstance(declared, kinds.Names | kinds.Choices | kinds.Tags):
         settings.update(multiple=True, help=f"{declared.help} Repeatable.")
     if declared.default is not None:
         settings.update(default=declared.default, show_default=True)
@@ -110,7 +112,9 @@ verbosity = group(
     _switch("-q", "--quiet", level=logging.WARNING, help="Only warnings and errors on stderr."),
 )
 resources = group(of(Resources), verbosity)
-metadata = option("--metadata", type=FILE, multiple=True, help="Titles and artists. Repeatable.")
+metadata = option(
+    "--metadata", type=FILE, multiple=True, help="Titles, artists and other columns. Repeatable."
+)
 data = group(
     db(required=False),
     option("--triplets", type=FILE, multiple=True, help="Read these listens, with no store."),

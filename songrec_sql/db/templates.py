@@ -35,6 +35,8 @@ def literal(value: object) -> str:
         return f"to_seconds({value.total_seconds()})"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(literal, value))}]"
+    if isinstance(value, dict):
+        return f"map({literal(list(value))}, {literal(list(value.values()))})"
     quoted = "'" + str(value).replace("'", "''") + "'"
     # The parser would take a NUL as the end of the query.
     return "(" + quoted.replace("\0", "' || chr(0) || '") + ")" if "\0" in quoted else quoted

@@ -25,6 +25,7 @@ from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
 
+METADATA_FILTERS = ("tags", "exclude_tags", "playable")
 BYTES_PER_LISTEN = 65
 # What a limit of 2GB leaves for the scratch store.
 SEARCH_BYTES, SEARCH_BYTES_PER_LISTEN = int(1.4 * 2**30), 100
@@ -41,6 +42,8 @@ def judging(
     split, is_recent = Split(test, options, tuning), bool(recency_in(options))
     is_next = split.protocol.hides == "sessions"
     needs_times = is_recent or test is not None or split.protocol.hides != "songs"
+    filters: dict[str, Any] = {**take(Filters, {**options, "min_listeners": None})}
+    by_metadata = {name: filters.pop(name) for name in METADATA_FILTERS if filters[name]}
     with ExitStack() as stack:
         with handle.reading() as source, source.engine.step("Reading listens"):
             if is_next and not source.has_order():
@@ -51,6 +54,8 @@ def judging(
             engine = stack.enter_context(closing(Engine(source.engine.resources)))
             stack.enter_context(source.engine.lending())
             source.run("evaluation/export", folder=engine.scratch(), needs_times=needs_times)
+            if by_metadata:
+                source.run("evaluation/export_passing", folder=engine.scratch(), given=by_metadata)
             engine.take_over(source.engine)
         with engine.translating_errors():
             with engine.step("Hiding listens"):
@@ -65,7 +70,9 @@ def judging(
                 if not (is_next or options.get("max_users")):
                     drop_users(store)
                 engine.keep_to(_for_search(store))
-            filters = take(Filters, {**options, "min_listeners": None})
+            if by_metadata:
+                store.run("evaluation/import_passing", folder=engine.scratch())
+                filters["playable"] = "location"
             if is_next:
                 filters["include_heard"] = True
             yield Judge(store, split.protocol, filters)

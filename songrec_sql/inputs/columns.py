@@ -9,7 +9,7 @@ from songrec_sql.errors import InputError
 from songrec_sql.inputs.known import LAYOUTS, LOOSE_TITLE, NAMES, NUMBER, TIME, USUAL, Layout, Ranks
 from songrec_sql.inputs.layout import normal_name
 from songrec_sql.inputs.options import ReadOptions
-from songrec_sql.inputs.table import Columns, Table, shown
+from songrec_sql.inputs.table import Columns, Table, is_nested, shown
 
 DETAILS = ("title", "artist", "release", "year")
 _TRACK_KEY: Ranks = ("id", "trackid", "itemid", "sid", "artistid", "item", "song")
@@ -79,10 +79,13 @@ def track_columns(table: Table, options: ReadOptions, listens_key: str | None) -
     given = {role: [_name(name)] for role, name in _given(options).items()}
     keys = [*given.get("song_id", ()), "songid", *shared, *_TRACK_KEY, _name(listens_key or "")]
     key = _first(table, keys)
-    details = {role: _first(table, [*given.get(role, ()), *NAMES[role]]) for role in DETAILS}
+    lists = [at for at in range(len(table.header)) if is_nested(table.type_of(at))]
+    details = {role: _first(table, [*given.get(role, ()), *NAMES[role]], lists) for role in DETAILS}
     if details["title"] is None:
-        details["title"] = _first(table, ("name", "song", "track"), taken=[key])
-    if key is None or all(position is None for position in details.values()):
+        details["title"] = _first(table, ("name", "song", "track"), taken=[key, *lists])
+    # With no names, it could be listens, or any other file of a zip.
+    is_doubtful = table.is_member or len(table.header) == 1 or positions(table, NAMES["user_id"])
+    if key is None or (is_doubtful and all(position is None for position in details.values())):
         needed = "a song_id or id column" if key is None else "a title, name or artist column"
         raise InputError(
             f"{table.name}: metadata needs {needed}, but the columns are {_listing(table)}. "
@@ -93,6 +96,13 @@ def track_columns(table: Table, options: ReadOptions, listens_key: str | None) -
 
 def track_id_column(table: Table) -> int | None:
     return _first(table, ["trackid"])
+
+
+def positions(table: Table, ranks: Ranks) -> list[int]:
+    """The columns that have any of these normal names, in the order of the names."""
+    names = [_name(name) for name in table.header or ()]
+    wanted = " ".join(ranks).split()
+    return [at for each in wanted for at, name in enumerate(names) if name == each]
 
 
 def label(table: Table, position: int) -> str:

@@ -65,7 +65,9 @@ class DuckdbFile(Database):
         rows.select(", ".join(cells)).write_parquet(str(path))
         relation = render("staging/read_database_copy", path=path)
         copy = self._database.sql(relation)
-        return Snapshot(self._connection, fields_of(copy), sample_of(copy), lambda: relation)
+        return Snapshot(
+            self._connection, fields_of(copy), sample_of(copy), lambda: relation, is_typed=True
+        )
 
     def close(self) -> None:
         self._database.close()

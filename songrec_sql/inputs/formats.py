@@ -137,7 +137,7 @@ def _open_file(
     with file.text(encoding) as text:
         head = text.read(4096)
     if JSON_START.match(head):
-        return JsonTable(connection, file, encoding, scratch)
+        return JsonTable(connection, file, encoding, scratch, whole_lists=role == "metadata")
     if head.strip() in ("[]", "{}") or not (layout := read_layout(file, encoding, names, options)):
         return EmptyTable(file)
     return DelimitedTable(file, layout, encoding, scratch)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 from collections.abc import Callable
@@ -11,11 +12,32 @@ import duckdb
 
 from songrec_sql.db.templates import render
 from songrec_sql.errors import InputError
-from songrec_sql.inputs.table import SAMPLE_ROWS, Columns, Table, scan_typed, shown, unreadable
+from songrec_sql.inputs.table import (
+    CELL,
+    SAMPLE_ROWS,
+    Columns,
+    Table,
+    is_nested,
+    scan_typed,
+    shown,
+    unreadable,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+_PANDAS_TYPES = {
+    "empty": None,
+    "integer": "BIGINT",
+    "floating": "DOUBLE",
+    "mixed-integer-float": "DOUBLE",
+    "decimal": "DOUBLE",
+    "boolean": "BOOLEAN",
+    "date": "DATE",
+    "datetime": "TIMESTAMP",
+    "datetime64": "TIMESTAMP",
+}
 
 
 def is_frame(source: object) -> bool:
@@ -93,6 +115,9 @@ class ArrowTable(FrameTable):
             rows = cursor.register("frame", self._stream).view("frame")
             self.header, self._fields, self.sample = rows.columns, fields_of(rows), sample_of(rows)
 
+    def type_of(self, position: int) -> str | None:
+        return self._fields[position][1]
+
     def scan(self, connection: DuckDBPyConnection, columns: Columns) -> str:
         view = self._register(connection, self._stream)
         rows = render("staging/read_arrow", fields=self._fields, view=view)
@@ -116,16 +141,45 @@ class PandasTable(FrameTable):
         ]
         self._prepared: dict[int, pd.Series[Any]] = {}
 
+    def type_of(self, position: int) -> str | None:
+        return _type_of(self._frame.iloc[:, position])
+
     def scan(self, connection: DuckDBPyConnection, columns: Columns) -> str:
         import pandas as pd
 
         positions = sorted({position for position in columns.values() if position is not None})
         for position in set(positions) - set(self._prepared):
-            self._prepared[position] = _plain(self._frame.iloc[:, position])
+            column = self._frame.iloc[:, position]
+            if f"{CELL}{position}" in columns and is_nested(_type_of(column)):
+                column = column.astype(object).map(_json, na_action="ignore")
+            self._prepared[position] = _plain(column)
         wanted = {f"column_{position}": self._prepared[position] for position in positions}
         view = self._register(connection, pd.DataFrame(wanted, copy=False))
         renumbered = {k: None if at is None else positions.index(at) for k, at in columns.items()}
         return scan_typed(self.name, fields_of(connection.view(view)), renumbered, view=view)
+
+
+def _type_of(column: pd.Series[Any]) -> str | None:
+    import pandas as pd
+
+    kind = pd.api.types.infer_dtype(column, skipna=True)
+    if kind.startswith(("mixed", "unknown")) and kind not in _PANDAS_TYPES:
+        values = column.dropna().astype(object)
+        if any(isinstance(value, dict) for value in values):
+            return "MAP"
+        if any(map(pd.api.types.is_list_like, values)):
+            are_lists = all(map(pd.api.types.is_list_like, values))
+            return f"{(are_lists and _type_of(values.explode().dropna())) or 'VARCHAR'}[]"
+    return _PANDAS_TYPES.get(kind, "VARCHAR")
+
+
+def _json(value: object) -> str:
+    def plain(item: Any) -> object:
+        if isinstance(item, set | frozenset):
+            return sorted(item, key=str)
+        return item.tolist() if hasattr(item, "tolist") else str(item)
+
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=plain)
 
 
 def _plain(column: pd.Series[Any]) -> pd.Series[Any]:

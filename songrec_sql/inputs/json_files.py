@@ -53,12 +53,23 @@ _MARK = re.compile(r"[^\s,\x1a\ufeff]")
 
 
 class JsonTable(TextTable):
-    """Nested values are columns too, with names such as `subtitles.0.name`."""
+    """Nested values are columns too, with names such as `subtitles.0.name`.
+
+    With `whole_lists`, so is each list.
+    """
 
     def __init__(
-        self, connection: DuckDBPyConnection, file: File, encoding: str, scratch: Scratch
+        self,
+        connection: DuckDBPyConnection,
+        file: File,
+        encoding: str,
+        scratch: Scratch,
+        *,
+        whole_lists: bool,
     ) -> None:
         super().__init__(file, encoding, scratch)
+        self._whole_lists = whole_lists
+        self._lists: set[Place] = set()
         with file.text(encoding) as text:
             head = text.read(BLOCK_BYTES)
         self._is_array = head.lstrip().startswith("[")
@@ -78,6 +89,9 @@ class JsonTable(TextTable):
         rows = render("staging/read_json", path=self._path, is_array=is_array, places=places)
         fields = [(f"column_{at}", "VARCHAR") for at in self._positions.values()]
         return scan_typed(self.name, fields, columns, relation=rows)
+
+    def type_of(self, position: int) -> str | None:
+        return "VARCHAR[]" if list(self._positions)[position] in self._lists else None
 
     def number_of(self, row: int) -> int:
         return row if self.in_place or self.unit == "row" else self._numbers[row - 1]
@@ -108,7 +122,10 @@ class JsonTable(TextTable):
                 if not isinstance(record, dict):
                     malformed.add(number, "it cannot be parsed as a JSON object")
                     continue
-                row = {positions.setdefault(at, len(positions)): cell for at, cell in _flat(record)}
+                row = {
+                    positions.setdefault(at, len(positions)): cell
+                    for at, cell in self._flat(record)
+                }
                 copy.write(json.dumps(row, ensure_ascii=False) + "\n")
                 numbers.append(number)
                 if len(first) < SAMPLE_ROWS:
@@ -122,7 +139,31 @@ class JsonTable(TextTable):
         self._positions, self._numbers = positions, numbers
         self.header = [".".join(place) for place in positions]
         self.sample = [[row.get(at) or "" for at in positions.values()] for row in first]
+        self.repeats = [
+            at
+            for place, at in positions.items()
+            if any(place[:end] in self._lists for end in range(len(place)))
+        ]
         return malformed
+
+    def _flat(
+        self, record: dict[str, Any], above: Place = ()
+    ) -> Iterator[tuple[Place, str | None]]:
+        for key, value in record.items():
+            place = (*above, key)
+            if value is None or isinstance(value, str):
+                yield place, value
+            elif isinstance(value, bool):
+                yield place, str(value).lower()
+            elif not value:
+                yield place, None
+            elif isinstance(value, dict):
+                yield from self._flat(value, place)
+            else:
+                if self._whole_lists:
+                    self._lists.add(place)
+                    yield place, json.dumps(value, ensure_ascii=False)
+                yield from self._flat({"0": value[0]}, place)
 
     def _records(self, text: TextIO) -> Iterator[tuple[int, object]]:
         values = _lines(text) if self._is_lines else enumerate(_items(text.read()), 1)
@@ -190,15 +231,3 @@ def _unwrapped(page: Any, holder: Place) -> list[object]:
         page = page.get(key)
     records = page if isinstance(page, list) else [page]
     return [owner | record if isinstance(record, dict) else None for record in records]
-
-
-def _flat(record: dict[str, Any], above: Place = ()) -> Iterator[tuple[Place, str | None]]:
-    for key, value in record.items():
-        if value is None or isinstance(value, str):
-            yield (*above, key), value
-        elif isinstance(value, bool):
-            yield (*above, key), str(value).lower()
-        elif value:
-            yield from _flat({"0": value[0]} if isinstance(value, list) else value, (*above, key))
-        else:
-            yield (*above, key), None

@@ -36,6 +36,29 @@ NAMES: dict[str, Ranks] = {
 LOOSE_TITLE: Ranks = ("track", "song", "name")
 """These are the title where there is an artist and no better title."""
 
+# What a player needs, best first. A song takes its value from the first column that has one.
+LOCATIONS = (
+    "location path filepath fullpath filelocation file filename songpath trackpath audiopath "
+    "spotifytrackuri trackuri spotifyuri uri streamurl audiourl trackurl songurl spotifyurl "
+    "youtubeurl url titleurl trackmetadataadditionalinfospotifyid "
+    "trackmetadataadditionalinfooriginurl"
+)
+MUSICBRAINZ_IDS = (
+    "musicbrainzid musicbrainzrecordingid mbzrecordingid recordingmbid trackmbid songmbid "
+    "musicbrainztrackid mbtrackid mbid trackmetadataadditionalinforecordingmbid "
+    "trackmetadatambidmappingrecordingmbid"
+)
+SECONDS = (
+    "duration durationseconds durationsecs durationsec durations trackduration songduration "
+    "tracklength tracklengthseconds songlength length lengthseconds "
+    "trackmetadataadditionalinfoduration"
+)
+MILLISECONDS = (
+    "durationms durationmillis durationmilliseconds trackdurationms lengthms milliseconds "
+    "mediadurationinmilliseconds trackmetadataadditionalinfodurationms"
+)
+MISSING = "missing ismissing"
+
 # What the cells of a column with no name must mostly be.
 NUMBER = r"[-+]?\d+([.,]\d*)?"
 SPELLED_DATE = r"(\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d? [A-Za-z]{3} \d{4})\b.*"
@@ -60,6 +83,8 @@ class Layout:
     only_event: str | None = None
     noise: Mapping[str, str] = field(default_factory=dict)
     """For the title and the artist, a pattern that is no part of the name."""
+    media: Mapping[str, int | None] = field(default_factory=dict)
+    """Where the song's location, duration or musicbrainz_id is, if the names do not say."""
 
 
 LAYOUTS = (
@@ -79,6 +104,7 @@ LAYOUTS = (
         "Last.fm's JSON",
         {"title": "name", "artist": "artisttext", "release": "albumtext", "time": "dateuts"},
         marks="name artisttext",
+        media={"location": None},  # Its `url` is a page about the song.
     ),
     Layout(
         "Apple Music's play activity",
@@ -109,6 +135,7 @@ LAYOUTS = (
         {"artist": 0, "release": 1, "title": 2, "skipped": 5, "time": 6},
         shape={5: "[LS]"},
         widths=(7, 8),
+        media={"duration": 4, "musicbrainz_id": 7},
     ),
     Layout(
         "a Last.fm export",
@@ -121,6 +148,7 @@ LAYOUTS = (
         {"user_id": 0, "time": 1, "artist": 3, "title": 5},  # Many rows lack the two ids.
         shape={1: TIME},
         widths=(6,),
+        media={"musicbrainz_id": 4},
         is_export=False,
     ),
     Layout(

@@ -47,5 +47,9 @@ class ParquetTable(Table):
         parts = path.parent.relative_to(self.folder.parent).parts if self.folder else ()
         return ascii([part for part in parts if "=" in part[1:]]) if self._keys else ""
 
+    def type_of(self, position: int) -> str | None:
+        name, type = self._fields[position]
+        return None if name in self._keys else type
+
     def scan(self, connection: DuckDBPyConnection, columns: Columns) -> str:
         return scan_typed(self.name, self._fields, columns, relation=self._relation)

@@ -82,9 +82,9 @@ class ListensTable:
     def names_songs(self) -> bool:
         return not {"title", "artist", "line"}.isdisjoint(self.columns)
 
-    def rows(self, connection: DuckDBPyConnection) -> str:
+    def rows(self, connection: DuckDBPyConnection, also: Columns | None = None) -> str:
         """A query with a column for every role, NULL where the input lacks it."""
-        columns = dict.fromkeys([*NAMES, "line"]) | dict(self.columns)
+        columns = dict.fromkeys([*NAMES, "line"]) | dict(self.columns) | dict(also or {})
         columns["track_id"] = track_id_column(self.table)
         return render(
             "staging/named_rows",
@@ -94,12 +94,14 @@ class ListensTable:
             is_personal=self.is_personal,
         )
 
-    def checked(self, connection: DuckDBPyConnection, *, numbered: bool = False) -> str:
+    def checked(
+        self, connection: DuckDBPyConnection, also: Columns | None = None, *, numbered: bool = False
+    ) -> str:
         counts = self._first_values("plays")
         has_decimals = all(re.search(r"\.\d{3}$", count) for count in counts)
         return render(
             "staging/checked_listens",
-            rows=self.rows(connection),
+            rows=self.rows(connection, also),
             has=self.columns,
             is_personal=self.is_personal,
             leaves_out=self._leaves_out,

@@ -27,9 +27,15 @@ class Snapshot(Table):
         fields: Sequence[tuple[str, str]],
         sample: Sequence[Sequence[str]],
         relation: Callable[[], str],
+        *,
+        is_typed: bool,
     ) -> None:
+        self._is_typed = is_typed
         self.header, self.sample = [name for name, _ in fields], sample
         self._connection, self._fields, self._relation = connection, fields, relation
+
+    def type_of(self, position: int) -> str | None:
+        return self._fields[position][1] if self._is_typed else None
 
     def scan(self, connection: DuckDBPyConnection, columns: Columns) -> str:
         return scan_typed(self.name, self._fields, columns, relation=self._relation())

@@ -86,7 +86,7 @@ class Sqlite(Database):
             self._is_lent = True
             threading.Thread(target=finish, args=[path.open("wb")], daemon=True).start()
         fields = [(column, "VARCHAR") for column in columns]
-        return Snapshot(self._connection, fields, sample, relation.result)
+        return Snapshot(self._connection, fields, sample, relation.result, is_typed=False)
 
     def close(self) -> None:
         if not self._is_lent:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 EXAMPLES = 5
 SAMPLE_ROWS = 200
+CELL = "cell_"
 
 Columns = Mapping[str, int | None]
 """For each wanted column, its position in the input from 0, or None where the input lacks it."""
@@ -64,6 +65,8 @@ class Table(ABC):
     """Whether the rows with no time are running totals."""
     malformed = BadRows()
     """Rows that `scan` leaves out because they could not be split into columns."""
+    repeats: Sequence[int] = ()
+    """The columns that hold only a part of another."""
 
     @abstractmethod
     def scan(self, connection: DuckDBPyConnection, columns: Columns) -> str:
@@ -71,6 +74,10 @@ class Table(ABC):
 
         Every column is text, but for `plays`, which keeps a numeric type if it has one.
         """
+
+    def type_of(self, position: int) -> str | None:
+        """A column's DuckDB type, or None if only its values can tell."""
+        return None
 
     def prepare(self, connection: DuckDBPyConnection, *, thorough: bool) -> None:  # noqa: B027
         """Gets ready for `scan`, which may still fail inside a large file unless `thorough`."""
@@ -151,13 +158,23 @@ def scan_typed(
     name: str, fields: Sequence[tuple[str, str]], columns: Columns, **source: object
 ) -> str:
     """`Table.scan` for a `relation` or a `view` whose `fields` are (name, DuckDB type)."""
-    for position in columns.values():
-        if position is not None and re.match(r"STRUCT|MAP|UNION|.*\]$", fields[position][1]):
+    nested = {at for at, (_, type) in enumerate(fields) if is_nested(type)}
+    for role, position in columns.items():
+        if position is not None and position in nested and not role.startswith(CELL):
             raise InputError(
                 f"{name}: column {shown(fields[position][0])} holds lists or records. "
                 "Unnest it, so that a row has one value in each column."
             )
-    return render("staging/scan_typed", fields=fields, columns=columns, **source)
+    return render("staging/scan_typed", fields=fields, columns=columns, nested=nested, **source)
+
+
+def is_nested(type: str | None) -> bool:
+    return re.match(r"STRUCT|MAP|UNION|.*\]$", type or "") is not None
+
+
+def cells(positions: Iterable[int]) -> dict[str, int]:
+    """`Columns` that are known only by position. These may hold lists and records."""
+    return {f"{CELL}{at}": at for at in sorted(positions)}
 
 
 # What DuckDB raises over the content of a file, as opposed to memory, SQL or Ctrl-C.

@@ -1,34 +1,38 @@
-"""Titles and artists, from metadata files and from the listens files themselves."""
+"""What is known of songs, from metadata files and from the listens files themselves."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import duckdb
 
 from songrec_sql.db.templates import render
-from songrec_sql.errors import InputError
+from songrec_sql.errors import InputError, some
 from songrec_sql.inputs.columns import describe, known_names, track_columns
 from songrec_sql.inputs.delimited import DelimitedTable
 from songrec_sql.inputs.formats import EmptyTable, open_tables
 from songrec_sql.inputs.listens import StagedListens
+from songrec_sql.inputs.media import Media, find_media
 from songrec_sql.inputs.options import ReadOptions, Scratch, Source, log
-from songrec_sql.inputs.table import Columns, Table, unreadable
+from songrec_sql.inputs.own_columns import OwnColumns
+from songrec_sql.inputs.table import Columns, Table, cells, unreadable
+from songrec_sql.options.own_columns import OwnColumn
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 
 def stage_titles(connection: DuckDBPyConnection, listens: StagedListens | None) -> None:
-    """Makes the temporary table `staged_tracks`, with the titles that the listens hold."""
+    """Makes the temporary table `staged_tracks`, with what the listens say of songs."""
     connection.execute(render("staging/tracks"))
     for part in listens.parts if listens else ():
-        if part.names_songs:
+        media = find_media(part.table, part.layout)
+        if part.names_songs or media.roles:
             # A song that was only skipped, or a video, does not belong in the catalogue.
-            rows = part.checked(connection)
-            _insert(connection, part.table, rows, part.number, from_listens=True)
+            rows = part.checked(connection, cells(media.positions))
+            _insert(connection, part.table, rows, part.number, media, {}, from_listens=True)
 
 
 def open_metadata(
@@ -37,8 +41,11 @@ def open_metadata(
     listens: StagedListens,
     options: ReadOptions,
     scratch: Scratch,
-) -> Callable[[], None]:
-    """Gives a function that adds the metadata to `staged_tracks`. A database is read meanwhile."""
+) -> Callable[..., tuple[OwnColumn, ...]]:
+    """Gives a function that adds the metadata to `staged_tracks`. A database is read meanwhile.
+
+    The function takes a store's own columns, and returns them with those of the metadata.
+    """
     keys = [(part.table.header, part.columns.get("song_id")) for part in listens.parts]
     listens_key = next((header[at] for header, at in keys if header and at is not None), None)
     catalogues = [part.table.tracks for part in listens.parts if part.table.tracks]
@@ -69,21 +76,36 @@ def open_metadata(
             raise refusal
         log.warning("%s: skipped, as its columns are not those of metadata", table.name)
 
-    def stage() -> None:
+    def stage(stored: Sequence[OwnColumn] = ()) -> tuple[OwnColumn, ...]:
+        own_columns = OwnColumns(connection, stored)
         for number, (table, columns) in enumerate(understood):
-            log.info("%s", describe(table, columns))
-            _read_metadata(connection, table, columns, number, options["skip_bad_rows"])
+            _read_metadata(
+                connection, table, columns, own_columns, number, options["skip_bad_rows"]
+            )
+        return own_columns.all()
 
     return stage
 
 
 def _read_metadata(
-    connection: DuckDBPyConnection, table: Table, columns: Columns, number: int, skip: bool
+    connection: DuckDBPyConnection,
+    table: Table,
+    columns: Columns,
+    own_columns: OwnColumns,
+    number: int,
+    skip: bool,
 ) -> None:
+    media = find_media(table)
+    own = own_columns.make_room(table, columns, media)
+    roles = {role: places[0] for role, places in media.roles.items() if role != "is_missing"}
+    kept = f"; also keeping {some([column.name for column in own.values()])}" if own else ""
+    log.info("%s%s", describe(table, {**columns, **roles}), kept)
+    fields = {at: column.field for at, column in own.items() if column.field != "track_id"}
     try:
         table.prepare(connection, thorough=True)
         table.report(table.malformed, skip)
-        _insert(connection, table, table.scan(connection, columns), number, from_listens=False)
+        rows = table.scan(connection, {**columns, **cells({*media.positions, *fields})})
+        _insert(connection, table, rows, number, media, fields, from_listens=False)
     except duckdb.Error as error:
         raise unreadable(table.name, error) from None
     finally:
@@ -92,16 +114,27 @@ def _read_metadata(
     [(nameless,)] = connection.execute(render("staging/drop_tracks_without_song")).fetchall()
     if nameless:
         log.warning("%s: left out %s row(s) with no song id", table.name, f"{nameless:,}")
+    own_columns.settle_types(table, own, number)
 
 
 def _insert(
-    connection: DuckDBPyConnection, table: Table, rows: str, number: int, *, from_listens: bool
+    connection: DuckDBPyConnection,
+    table: Table,
+    rows: str,
+    number: int,
+    media: Media,
+    own: Mapping[int, str],
+    *,
+    from_listens: bool,
 ) -> None:
     query = render(
         "staging/insert_tracks",
         scan=rows,
         source_number=number,
         from_listens=from_listens,
+        media=media,
+        own=own,
+        cells=cells({*media.positions, *own}),
         bare_quotes=isinstance(table, DelimitedTable) and not table.quoted,
     )
     connection.execute(query)

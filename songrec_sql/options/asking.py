@@ -1,15 +1,16 @@
 """The options of the questions. Each filter has its condition in sql/method/filters.sql."""
 
-from collections.abc import Sequence
-from typing import Annotated, TypedDict
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, TypedDict
 
-from songrec_sql.options.kinds import Choice, Count, Flag, Names, Number
+from songrec_sql.options.kinds import Choice, Count, Flag, Names, Number, Tags
 from songrec_sql.options.model import ModelOptions, SimilarityOptions
 from songrec_sql.options.recency import RecencyOptions
 from songrec_sql.options.sequence import NextModelOptions
 
 DEFAULT_N, MAX_RESULTS = 10, 100_000
 Listed = str | Sequence[str] | None
+Tagged = Mapping[str, Any] | None
 
 
 class SongFilters(TypedDict, total=False):
@@ -25,6 +26,14 @@ class SongFilters(TypedDict, total=False):
     only_songs: Annotated[Listed, Names("Only the songs in this file.", "song_id", in_files=True)]
     exclude_songs: Annotated[
         Listed, Names("None of the songs in this file.", "song_id", in_files=True)
+    ]
+    tags: Annotated[Tagged, Tags("Only songs with this value in their metadata.", flags=("--tag",))]
+    exclude_tags: Annotated[
+        Tagged, Tags("No song with this value in its metadata.", flags=("--exclude-tag",))
+    ]
+    playable: Annotated[
+        str | None,
+        Choice("Only songs that a player can find, by location or by name.", ["location", "name"]),
     ]
 
 

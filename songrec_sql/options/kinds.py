@@ -185,6 +185,30 @@ class Names(Option):
         return texts(value, self.column)
 
 
+class Tags(Option):
+    """Checked, it has a list of texts for each column. The command line gives "column=value"."""
+
+    wanted = "columns with their values, such as {'genre': 'jazz'} or --tag genre=jazz"
+
+    def allows(self, value: Any) -> bool:
+        return isinstance(value, Mapping) or (
+            isinstance(value, list | tuple)
+            and all(isinstance(each, str) and re.match(r"[^=]+=.", each) for each in value)
+        )
+
+    def checked(self, name: str, value: Any) -> dict[str, list[str]] | None:
+        super().checked(name, value)
+        pairs = value.items() if isinstance(value, Mapping) else (v.split("=", 1) for v in value)
+        tags: dict[str, list[str]] = {}
+        for column, given in pairs:
+            is_several = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
+            tags.setdefault(text(column), []).extend(
+                text(str(each) if isinstance(each, Real | date) else each)
+                for each in (given if is_several else [given])
+            )
+        return tags or None
+
+
 def text(value: object) -> str:
     """An id or a name. Ids are text, but a whole number has only one spelling."""
     if not isinstance(value, str | Integral):

@@ -11,6 +11,7 @@ from songrec_sql import inputs
 from songrec_sql.db.engine import JOINS_AS_WRITTEN
 from songrec_sql.errors import InputError, StoreError, some
 from songrec_sql.options.kinds import as_flags
+from songrec_sql.options.own_columns import OwnColumn
 from songrec_sql.store import ledger
 from songrec_sql.store.batch import Batch
 from songrec_sql.store.gathering import Gathered, gather
@@ -45,15 +46,16 @@ def add_batch(store: Store, batch: Batch) -> Added:
         inputs.stage_mismatches(engine.connection, batch.options["mismatches"])
         sifted, gathered, forgotten = staged.scan(lambda: _read(store, batch, staged))
         with engine.step("Reading metadata"):
-            stage_metadata()
+            own_columns = stage_metadata(store.state.own_columns)
         untimed = Counter(gathered.untimed_rows) + Counter({row[0]: row[2] for row in forgotten})
         with store.transaction():
+            described = _take_details(store, own_columns)
             taken = take_in(store, gathered)
             if not taken.rows and not store.state.sizes.listens:
                 left = f" left after {subset}" if subset else ""
                 raise InputError(f"{', '.join(staged.names) or 'The input'} has no listens{left}.")
             [(readmitted,)] = store.run("store/readmit", ids=batch.options["readmit"] or [])
-            if sifted.record(untimed) | bool(taken.rows or taken.names or readmitted):
+            if sifted.record(untimed) | bool(taken.rows or taken.names or described or readmitted):
                 revision = store.state.revision + bool(taken.rows)
                 store.save(subset=subset, revision=revision, **_habits(store, batch, staged))
     if taken.rows > MOST_SONGS_OF_A_PERSON:
@@ -111,6 +113,17 @@ def _read(store: Store, batch: Batch, staged: inputs.StagedListens) -> _Read:
     with engine.step("Reading titles"):
         inputs.stage_titles(engine.connection, staged)
     return _Read(sifted, gathered, forgotten)
+
+
+def _take_details(store: Store, own_columns: tuple[OwnColumn, ...]) -> bool:
+    """Stores what the staged tracks say besides names, and tells whether any of it was new."""
+    earlier, store.state = store.state.own_columns, replace(store.state, own_columns=own_columns)
+    if own_columns == earlier and not store.run("load/has_details"):
+        return False
+    with store.engine.step("Storing metadata"):
+        [(rows,)] = store.run("load/details", stored_fields=[own.field for own in earlier])
+    store.run("load/finish_details")
+    return bool(rows) or own_columns != earlier
 
 
 def _habits(store: Store, batch: Batch, staged: inputs.StagedListens) -> dict[str, Any]:

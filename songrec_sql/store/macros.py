@@ -28,7 +28,8 @@ PUBLIC_MACROS = {
     "stats": "stats(user): the size of the user's similarity matrix.",
     "info": "info(): what the store holds.",
 }
-VIEWS = ("api/views", "api/events", "method/views")
+FORMAT_3_VIEWS = ("events", "followers", "song_metadata")
+VIEWS = ("api/views", *(f"api/{name}" for name in FORMAT_3_VIEWS), "method/views")
 SCALAR_MACROS = (
     "names/fold",
     *(f"scoring/{n}" for n in ("duration", "moment", "path", "unplanned")),
@@ -64,8 +65,9 @@ def define(store: Store) -> None:
     """Puts this release's SQL in memory, in front of that of a store that is only read."""
     if store.state.format < 3:
         store.run("store/format_3")
-        if not store.run("store/named", name="events"):
-            store.run("api/events")
+        for name in FORMAT_3_VIEWS:
+            if not store.run("store/named", name=name):
+                store.run(f"api/{name}")
     for statement in definitions(store).values():
         store.engine.rows(statement)
 

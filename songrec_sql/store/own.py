@@ -35,7 +35,7 @@ def taking_names(store: Store, views_sql: str, macros: Collection[str]) -> Itera
 
     Gives whether any was moved, which leaves a name empty.
     """
-    views = re.findall(r"CREATE OR REPLACE VIEW (\w+)", views_sql)
+    views = re.findall(r"(?m)^CREATE OR REPLACE VIEW (\w+)", views_sql)
     yield _make_room(store, views, macros)
     for kind, name, comment, overloads in store.run("store/public_objects"):
         if name in (macros if overloads else views):

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from songrec_sql.options.building import DEFAULT_WEIGHTS
 from songrec_sql.options.measures import MEASURES
 from songrec_sql.options.model import Model
+from songrec_sql.options.own_columns import OwnColumn
 from songrec_sql.options.sequence import NextModel
 
 FORMAT_VERSION = 3
@@ -95,6 +96,7 @@ class State:
     reading: Mapping[str, Any] = field(default_factory=dict)
     had_header: bool = False
     """The options with which listens were last read, and whether those had a header."""
+    own_columns: tuple[OwnColumn, ...] = ()
     sql_digests: Mapping[str, int] = field(default_factory=dict)
 
     def to_json(self) -> str:
@@ -111,6 +113,7 @@ class State:
             model, revision = saved["followers"]
             saved["followers"] = Followers(NextModel(*model), revision)
         saved["next_model"] = saved.get("next_model") and NextModel(*saved["next_model"])
+        saved["own_columns"] = tuple(OwnColumn(*own) for own in saved.get("own_columns", ()))
         saved["sizes"] = Sizes(**saved["sizes"])
         saved["source_digests"] = tuple(saved["source_digests"])
         return cls(**{"format": 2, **saved})

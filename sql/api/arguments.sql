@@ -23,7 +23,7 @@ error({{ ("Bad option: " ~ message) | literal }}{{ " || coalesce(%s::VARCHAR, 'N
 
 {# Branches of a CASE, which refuse a value that Python would. NULL is an option that is not given. #}
 {% macro checks(names, required=("n",)) %}
-{% for name in names if declared[name].kind != "names" %}
+{% for name in names if declared[name].kind not in ("names", "tags") %}
     WHEN {{ name ~ " IS NOT NULL AND" if name not in required }} ({{ is_allowed(name, declared[name]) }}) IS NOT TRUE
         THEN {{ refuse("%s must be %s, not " % (name, declared[name].wanted), name) }}
 {% endfor %}

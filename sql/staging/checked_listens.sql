@@ -1,13 +1,8 @@
 -- One row per row of one input. `is_listen` is NULL for a bad row, and false for a row that is
 -- rightly no listen: one with a `reason`, a count of 0, a blank row or a repeated header.
-{% from "staging/values.sql" import is_filled %}
+{% from "staging/values.sql" import as_seconds, is_filled %}
 {% from "staging/times.sql" import HAS_TIME, is_date_only, played_at %}
-{# A duration may also be written 3:20, 1:03:20 or as an interval. #}
-{% set duration %}coalesce(
-                try_cast(seconds AS DOUBLE),
-                epoch(try_cast(regexp_replace(seconds, '^\s*(\d+:\d\d)\s*$', '0:\1') AS INTERVAL))
-            ){% endset %}
-{% set seconds = duration if "seconds" in has
+{% set seconds = as_seconds("seconds") if "seconds" in has
     else "try_cast(milliseconds AS DOUBLE) / 1000" if "milliseconds" in has else "NULL" %}
 WITH counted AS (
     SELECT

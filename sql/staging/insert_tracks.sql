@@ -1,5 +1,5 @@
 -- Adds one row per row of a metadata input, or per distinct description in a listens input.
-{% from "staging/values.sql" import is_filled %}
+{% from "staging/values.sql" import as_seconds, is_filled %}
 {% macro text(column) -%}
     CASE
 {% if bare_quotes %}
@@ -10,10 +10,22 @@
         WHEN {{ is_filled(column) }} THEN {{ column }}
     END
 {%- endmacro %}
-INSERT INTO temp.staged_tracks
+{% macro value(role, at) -%}
+{% set cell = "cell_%d" % at %}
+{% if role == "duration" %}
+{% set seconds = "try_cast(%s AS DOUBLE) / 1000" % cell if at in media.in_milliseconds
+    else as_seconds("replace(%s, ',', '.')" % cell) %}
+    CASE WHEN {{ seconds }} BETWEEN 1e-3 AND 1e9 THEN {{ seconds }} END
+{%- elif role == "is_missing" %}
+    try_cast({{ cell }} AS BOOLEAN)
+{%- else %}
+    {{ text(cell) }}
+{%- endif %}
+{%- endmacro %}
+INSERT INTO temp.staged_tracks BY NAME
 WITH described AS (
     SELECT {{ "DISTINCT" if from_listens }}
-        song_id, track_id, title, artist, release, year
+        song_id, track_id, title, artist, release, year{% for cell in cells %}, {{ cell }}{% endfor +%}
     FROM (
 {{ scan }}
     )
@@ -27,6 +39,12 @@ tracks AS (
         {{ text("title") }} AS title,
         {{ text("artist") }} AS artist,
         {{ text("release") }} AS release,
+{% for role, places in media.roles.items() %}
+        coalesce({% for at in places %}{{ value(role, at) }}{{ "," if not loop.last }}{% endfor %}) AS {{ role }},
+{% endfor %}
+{% for at, field in own.items() %}
+        {{ text("cell_%d" % at) }} AS {{ field }},
+{% endfor %}
         -- Also from 1999.0 and from a date that starts with its year.
         coalesce(
             try_cast(year AS INTEGER),
@@ -35,16 +53,17 @@ tracks AS (
     FROM described
 )
 
-SELECT {{ "DISTINCT" if from_listens }}
-    song_id,
-    track_id,
-    title,
-    artist,
-    release,
-    CASE WHEN year BETWEEN 1 AND 9999 THEN year END AS year, -- 0 and -1 mean unknown
+SELECT
+    song_id, track_id, title, artist, release,
+    CASE WHEN tracks.year BETWEEN 1 AND 9999 THEN tracks.year END AS year, -- 0 and -1 mean unknown
+{% for field in media.roles | list + own.values() | list %}
+    {{ "max(%s)" % field if from_listens else field }} AS {{ field }},
+{% endfor %}
     {{ source_number }} AS source_number,
     {{ from_listens | literal }} AS from_listens
 FROM tracks
 {% if from_listens %}
-WHERE song_id IS NOT NULL AND coalesce(title, artist) IS NOT NULL
+WHERE song_id IS NOT NULL
+    AND ({{ (["title", "artist"] + media.roles | list) | join(" IS NOT NULL OR ") }} IS NOT NULL)
+GROUP BY 1, 2, 3, 4, 5, 6
 {% endif %}

@@ -1,6 +1,6 @@
 -- One row per row of a Parquet, JSON, SQLite or DataFrame input, with the wanted columns as text.
 -- A numeric play count stays a number. A whole float is written 7, not 7.0: pandas turns
--- integer ids into floats as soon as one is missing.
+-- integer ids into floats as soon as one is missing. A list or a record is written as JSON.
 SELECT
 {% for name, position in columns.items() %}
 {% if position is none %}
@@ -16,6 +16,8 @@ SELECT
             THEN input.{{ column }}::HUGEINT::VARCHAR
         ELSE input.{{ column }}::VARCHAR
     END
+{% elif position in nested %}
+    to_json(input.{{ column }})::VARCHAR
 {% elif type == "BLOB" %}
     coalesce(try(decode(input.{{ column }})), input.{{ column }}::VARCHAR)
 {% else %}

@@ -1,4 +1,5 @@
 -- One row per track that an input describes; a song may have several. What is unknown is NULL.
+-- The metadata's own columns are added after these.
 CREATE OR REPLACE TEMP TABLE staged_tracks (
     song_id VARCHAR,
     track_id VARCHAR,
@@ -7,5 +8,9 @@ CREATE OR REPLACE TEMP TABLE staged_tracks (
     release VARCHAR,
     year INTEGER,
     source_number INTEGER, -- the place of the input among the metadata, or among the listens
-    from_listens BOOLEAN
+    from_listens BOOLEAN,
+    location VARCHAR,
+    duration DOUBLE,
+    musicbrainz_id VARCHAR,
+    is_missing BOOLEAN
 )

@@ -15,3 +15,12 @@
         ELSE {{ column }}
     END
 {%- endmacro %}
+
+
+{# A number of seconds, which may also be written 3:20, 1:03:20 or as an interval. #}
+{% macro as_seconds(text) -%}
+    coalesce(
+        try_cast({{ text }} AS DOUBLE),
+        epoch(try_cast(regexp_replace({{ text }}, '^\s*(\d+):(\d\d(\.\d+)?)\s*$', '\1 minutes \2 seconds') AS INTERVAL))
+    )
+{%- endmacro %}

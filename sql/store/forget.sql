@@ -55,6 +55,9 @@ WHERE song_id IN (SELECT unnest({{ song_ids | literal }}::VARCHAR[]))
     OR precedence = 0 AND song_id NOT IN (SELECT song_id FROM {{ store }}.catalogue);
 DELETE FROM {{ store }}.mismatches WHERE song_id IN (SELECT unnest({{ song_ids | literal }}::VARCHAR[]));
 
+{% include "store/forget_details.sql" %}
+
+
 {% for table in ("neighbours", "weights", "cutoffs", "followers") %}
 DELETE FROM {{ store }}.{{ table }};
 {% endfor %}

@@ -64,7 +64,8 @@ def tracks(connection, scratch):
             stage_metadata = open_metadata(connection, metadata, staged, options, scratch)
             staged.scan(lambda: stage_titles(connection, staged))
             stage_metadata()
-        return connection.execute("FROM staged_tracks ORDER BY ALL").fetchall()
+        names = "song_id, track_id, title, artist, release, year, source_number, from_listens"
+        return connection.execute(f"SELECT {names} FROM staged_tracks ORDER BY ALL").fetchall()
 
     return tracks
 

@@ -6,5 +6,8 @@ SELECT
 {% for column in ("year", "duration", "path", "mbz_recording_id", "missing") %}
     {{ column if column in tables["media_file"] else "NULL" }} AS {{ column }},
 {% endfor %}
+{% for column in ("genre", "album_artist") if column in tables["media_file"] %}
+    {{ column }},
+{% endfor %}
     album AS "release"
 FROM media_file

@@ -1,0 +1,51 @@
+"""Finds the columns that tell a player where a song is, which it is and how long it lasts."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from songrec_sql.inputs import known
+from songrec_sql.inputs.columns import mostly, positions
+from songrec_sql.inputs.table import Table, is_nested
+
+# For each role, its names and what its cells must mostly be: a `location` can also be a town.
+_ROLES = {
+    "location": (known.LOCATIONS, r"(?s).*[/\\].*|\w+:\S+|.*\.\w{2,4}"),
+    "duration": (f"{known.SECONDS} {known.MILLISECONDS}", r"[-\d.,: ]+|\d+ days? .*"),
+    "musicbrainz_id": (known.MUSICBRAINZ_IDS, r".+"),
+    "is_missing": (known.MISSING, r"(?i)[01]|true|false|t|f|yes|no"),
+}
+# Few songs last for 10,000 seconds, so a column of such numbers has milliseconds.
+_TOO_MANY_SECONDS = r"\d{5,}(\.\d*)?"
+
+
+class Media(NamedTuple):
+    roles: dict[str, list[int]]
+    """For each role that the input has, the positions of its columns, best first."""
+    in_milliseconds: set[int]
+
+    @property
+    def positions(self) -> set[int]:
+        return {at for places in self.roles.values() for at in places}
+
+
+def find_media(table: Table, layout: known.Layout | None = None) -> Media:
+    """The columns of metadata or, given their layout, of listens."""
+    roles = {
+        role: [at for at in positions(table, [names]) if _may_hold(table, at, pattern)]
+        for role, (names, pattern) in _ROLES.items()
+    }
+    if layout:
+        del roles["is_missing"]
+        width = len(next(iter(table.sample), ()))
+        roles |= {role: [at] if at and at < width else [] for role, at in layout.media.items()}
+    named, durations = positions(table, [known.MILLISECONDS]), roles["duration"]
+    in_milliseconds = {
+        at for at in durations if at in named or mostly(table, at, _TOO_MANY_SECONDS)
+    }
+    return Media({role: places for role, places in roles.items() if places}, in_milliseconds)
+
+
+def _may_hold(table: Table, at: int, pattern: str) -> bool:
+    is_empty = not any(row[at].strip() for row in table.sample)
+    return not is_nested(table.type_of(at)) and (is_empty or mostly(table, at, pattern))
