@@ -45,6 +45,12 @@ SERVICES = (
         holds_totals=False,
     ),
 )
+_JELLYFIN_ITEM = "Name Artists AlbumArtists Album ProductionYear Path RunTimeTicks Genres"
+# Jellyfin keeps its library apart from its plays. These are its marks since 10.11, and before.
+JELLYFIN_LIBRARIES = (
+    {"BaseItems": f"Id Type {_JELLYFIN_ITEM}", "BaseItemProviders": "ItemId ProviderId"},
+    {"TypedBaseItems": f"guid type ProviderIds {_JELLYFIN_ITEM}"},
+)
 
 # Normal names. Stricter than for a file's columns: a database is full of tables of other things.
 _USER = "userid|user|uid|username|listener|listenerid"
@@ -109,7 +115,7 @@ class _Contents:
         self._named = next((table for table in every if table.lower() == wanted), None)
         if wanted and not self._named:
             raise self._unclear(f"has no table {shown(self._options['table'])}", self._tables)
-        self._service = next(filter(self._is_of, SERVICES), None)
+        self._service = next((each for each in SERVICES if self._has_marks(each.marks)), None)
 
     def listens(self) -> _Rows:
         if chosen := self._chosen():
@@ -129,6 +135,9 @@ class _Contents:
             return chosen
         if self._service:
             return self._of_service(self._service, "tracks")
+        if any(map(self._has_marks, JELLYFIN_LIBRARIES)):
+            query = render("staging/services/jellyfin_library", tables=self._tables)
+            return _Rows("Jellyfin's library", query)
         return self._only(self._best(self._catalogues() or self._tables))
 
     def catalogue(self, beside: _Rows) -> _Rows | None:
@@ -180,10 +189,10 @@ class _Contents:
     def _table(self, table: str) -> _Rows:
         return _Rows(f"{self._database.kind} table {shown(table)}", self._database.query_for(table))
 
-    def _is_of(self, service: Service) -> bool:
+    def _has_marks(self, marks: Mapping[str, str]) -> bool:
         return isinstance(self._database, Sqlite) and all(
             set(columns.split()) <= set(self._tables.get(table, ()))
-            for table, columns in service.marks.items()
+            for table, columns in marks.items()
         )
 
     def _of_service(self, service: Service, part: str) -> _Rows:

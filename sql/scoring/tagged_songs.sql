@@ -5,6 +5,16 @@
 {% set asked = "list_transform(json_keys(to_json(tags)), lambda songrec_name: lower(songrec_name))" %}
 {% set unknown = "list_filter(%s, lambda songrec_asked: songrec_asked NOT IN %s)"
     % (asked, columns | map("lower") | list | literal) %}
+{% set name_columns = columns.items() | selectattr(1, "in", ["song_id", "track_id"] + NAMES) | list %}
+{% set detail_columns = columns.items() | reject("in", name_columns) | list %}
+{# One row per song and column that is asked for. The tags are constants, so no other column is read. #}
+{% macro cells(some_columns, songs) -%}
+{% for name, field in some_columns %}
+SELECT {{ name | lower | literal }} AS column_name, song.song_id, song.{{ field }}::VARCHAR AS cell
+FROM {{ songs }} AS song WHERE list_contains({{ asked }}, {{ name | lower | literal }})
+{{- "\nUNION ALL\n" if not loop.last }}
+{%- endfor %}
+{%- endmacro %}
 {# Case and accents do not matter, nor the zeros that end a fraction. Punctuation does: C# is not C. #}
 {% macro spelling(text) -%}
 {% set plain = "regexp_replace(trim(%s), '^(-?\\d+)(?:\\.0*|(\\.\\d*[1-9])0*)$', '\\1\\2')" % text %}
@@ -21,21 +31,15 @@ WITH wanted AS (
     FROM json_each(to_json(tags)) AS tag
 ),
 
-song_names AS NOT MATERIALIZED (
-    {{ song_names() | indent }}
-),
+current_details AS NOT MATERIALIZED (FROM {{ store }}.details WHERE is_current),
 
--- The tags are constants, so only the columns that they name are read.
-cells AS NOT MATERIALIZED (
-{% for name, field in columns.items() %}
-    SELECT {{ name | lower | literal }} AS column_name, song.song_id, song.{{ field }}::VARCHAR AS cell
-{% if field in ["song_id", "track_id"] + NAMES %}
-    FROM song_names AS song WHERE
-{%- else %}
-    FROM {{ store }}.details AS song WHERE song.is_current AND
-{%- endif %} list_contains({{ asked }}, {{ name | lower | literal }})
-    {{ "UNION ALL" if not loop.last }}
-{% endfor %}
+distinct_cells AS (
+    SELECT DISTINCT cells.column_name, cells.cell
+    FROM (
+        {{ cells(name_columns, store ~ ".tracks") | indent(8) }}
+        UNION ALL
+        {{ cells(detail_columns, "current_details") | indent(8) }}
+    ) AS cells
 ),
 
 -- A cell matches as a whole, and by each item of the list that it may be.
@@ -46,10 +50,10 @@ parts AS (
         ) END,
         regexp_split_to_array(listed.cell, '[;|]') || regexp_split_to_array(listed.cell, '[;|,]')
     ))) AS part
-    FROM (SELECT DISTINCT cells.column_name, cells.cell FROM cells) AS listed
+    FROM distinct_cells AS listed
 ),
 
-matching_cells AS (
+matching_cells AS MATERIALIZED (
     SELECT parts.column_name, parts.cell
     FROM parts
     SEMI JOIN wanted
@@ -58,11 +62,37 @@ matching_cells AS (
             = {{ spelling("parts.part") }}
 ),
 
-matching_songs AS (
-    SELECT cells.song_id, count(*) = len(list_distinct({{ asked }})) AS has_all
-    FROM cells
+-- Merging a song's tracks is slow, so it is done only if one of them matches.
+likely_tracks AS (
+    FROM {{ store }}.tracks
+    SEMI JOIN (
+        FROM (
+            {{ cells(name_columns, store ~ ".tracks") | indent(12) }}
+        ) AS cells
+        SEMI JOIN matching_cells USING (column_name, cell)
+    ) AS likely USING (song_id)
+),
+
+song_names AS (
+    {{ song_names("likely_tracks") | indent }}
+),
+
+matches AS (
+    SELECT cells.song_id
+    FROM (
+        {{ cells(name_columns, "song_names") | indent(8) }}
+        UNION ALL
+        {{ cells(detail_columns, "current_details") | indent(8) }}
+    ) AS cells
     SEMI JOIN matching_cells USING (column_name, cell)
-    GROUP BY cells.song_id
+),
+
+by_one_column AS (SELECT matches.song_id, true AS has_all FROM matches),
+
+by_several_columns AS (
+    SELECT matches.song_id, count(*) = len(list_distinct({{ asked }})) AS has_all
+    FROM matches
+    GROUP BY matches.song_id
 )
 
 FROM query_table(CASE
@@ -71,5 +101,6 @@ FROM query_table(CASE
     WHEN len({{ unknown }}) > 0
         THEN error({{ "Bad option: the metadata has no column '" | literal }} || {{ unknown }}[1]
             || {{ ("'. Its columns are " ~ columns | join(", ") ~ ".") | literal }})
-    ELSE 'matching_songs'
+    WHEN len({{ asked }}) = 1 THEN 'by_one_column'
+    ELSE 'by_several_columns'
 END);

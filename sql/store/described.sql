@@ -28,8 +28,8 @@ FROM (
 GROUP BY chosen.song_id
 {%- endmacro %}
 
-{% macro song_names() -%}
-{{ merged(store ~ ".tracks", ["track_id"] + NAMES, BEST_TRACK) }}
+{% macro song_names(tracks=store ~ ".tracks") -%}
+{{ merged(tracks, ["track_id"] + NAMES, BEST_TRACK) }}
 {%- endmacro %}
 
 {# Gives each song of the table `songs` its current row of `details` again. #}

@@ -211,10 +211,10 @@ def test_jellyfin(make, read, rows):
     assert [row[1] for row in rows(table)] == ["a", "a", "b", "c", "d"]
     assert rows(table)[0] == ("u", "a", "2024-01-01 10:00:00.1234567", "200")
     assert rows(table.tracks) == [
-        ("a", "Up - 2 (Live)", "Owls", "Night (Deluxe)"),
-        ("b", "晴天", None, None),
-        ("c", "Smile :)", None, None),
-        ("d", "Plain", None, None),
+        ("a", "Up - 2 (Live)", "Owls", "Night (Deluxe)", "Owls"),
+        ("b", "晴天", None, None, None),
+        ("c", "Smile :)", None, None, None),
+        ("d", "Plain", None, None, None),
     ]
     with Recommender.from_files(path) as music:
         played = music.sql("FROM plays JOIN songs USING (song_id) WHERE song_id = 'a'")

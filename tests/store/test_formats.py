@@ -30,6 +30,9 @@ def test_a_released_store_answers_and_takes_more(version, tmp_path):
         assert_holds(recommender, BY_HAND)
         assert facts(recommender)["index"].startswith("jaccard")
         assert facts(recommender)["format_version"] == str(version)
+        assert len(recommender.sql("FROM song_metadata")) == len(BY_HAND.tracks)
+        assert recommender.sql("SELECT 1 FROM events UNION ALL SELECT 1 FROM followers").empty
+        assert set(recommender.popular(tags={"artist": "ants"}, playable="name").artist) == {"Ants"}
         recommender.add(more.write(tmp_path)[0])
         assert_holds(recommender, World(BY_HAND.rows + more.rows, BY_HAND.tracks))
         assert facts(recommender)["format_version"] == str(FORMAT_VERSION)

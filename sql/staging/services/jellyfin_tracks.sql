@@ -37,5 +37,6 @@ SELECT
     nullif(artist, 'Not Known') AS artist,
     CASE
         WHEN has_album THEN nullif(substr(rest, place + 1, length(rest) - place - 1), 'Not Known')
-    END AS "release"
+    END AS "release",
+    nullif(artist, 'Not Known') AS album_artist
 FROM split

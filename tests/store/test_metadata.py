@@ -1,0 +1,210 @@
+"""The view song_metadata, and the private view media."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import duckdb
+import pandas as pd
+import pytest
+
+from songrec_sql import Recommender
+from tests.interfaces import tuples
+
+LISTENS = "user,song\nann,a\nann,b\nbob,a\nbob,c\n"
+FIXED = 8
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(text):
+        path = tmp_path / f"file{len(list(tmp_path.iterdir()))}"
+        path.write_text(text if isinstance(text, str) else json.dumps(text), encoding="utf-8")
+        return path
+
+    return write
+
+
+def own(music):
+    """Each own column's type and values, in order of song."""
+    columns = tuples(music.sql("DESCRIBE song_metadata"))[FIXED:]
+    rows = music.sql("SELECT to_json(m) FROM song_metadata AS m ORDER BY song_id").iloc[:, 0]
+    return {name: (type, [json.loads(row)[name] for row in rows]) for name, type, *_ in columns}
+
+
+def media(music):
+    [(schema,)] = tuples(music.sql("SELECT state ->> 'schema' FROM songrec_store"))
+    return tuples(music.sql(f"FROM {schema}.media ORDER BY song_id"))
+
+
+def database(path, script):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(script)
+    return path
+
+
+def test_text_gets_types_and_safe_names(write):
+    songs = write(
+        'song_id,artist_name,artist,code,bpm,rank,live,Mood,mood,"it\'s ""x""",,location,user_id\n'
+        "a,Ants,The Ants,007,120,1,true,up,down,q,5,Leeds,ann\n"
+        "z,Zed,,8,90.5,-2,false,,,,,York,bob\n"
+    )
+    with Recommender.from_files(write(LISTENS), songs) as music:
+        assert own(music) == {
+            "artist_2": ("VARCHAR", ["The Ants", None]),
+            "code": ("VARCHAR", ["007", "8"]),
+            "bpm": ("DOUBLE", [120, 90.5]),
+            "rank": ("BIGINT", [1, -2]),
+            "live": ("BOOLEAN", [True, False]),
+            "Mood": ("VARCHAR", ["up", None]),
+            "mood_2": ("VARCHAR", ["down", None]),
+            'it\'s "x"': ("VARCHAR", ["q", None]),
+            "column_11": ("BIGINT", [5, None]),
+            "location_2": ("VARCHAR", ["Leeds", "York"]),
+        }
+        assert list(music.popular(tags={'it\'s "x"': "Q"}).song_id) == ["a"]
+
+
+@pytest.mark.parametrize("kind", ["parquet", "duckdb", "relation", "pandas", "json"])
+def test_typed_inputs_keep_numbers_and_lists(kind, write, tmp_path):
+    rows = [
+        {"song_id": "a", "code": "007", "bpm": 1.5, "n": 3, "tags": ["x, y", "é"]},
+        {"song_id": "b", "code": "8", "bpm": 2.0, "n": 4, "tags": None},
+    ]
+    source = pd.DataFrame(rows)
+    with duckdb.connect(tmp_path / "duckdb") as connection:
+        connection.from_df(source).create("songs")
+        connection.table("songs").write_parquet(str(tmp_path / "parquet"))
+    sources = {"pandas": source, "json": write(rows), "relation": duckdb.from_df(source)}
+    with Recommender.from_files(write(LISTENS), sources.get(kind, tmp_path / kind)) as music:
+        assert own(music) == {
+            "code": ("VARCHAR", ["007", "8"]),
+            "bpm": ("DOUBLE", [1.5, 2]),
+            "n": ("BIGINT", [3, 4]),
+            "tags": ("VARCHAR[]", [["x, y", "é"], None]),
+        }
+        assert list(music.popular(tags={"tags": "e", "bpm": 1.5}).song_id) == ["a"]
+
+
+def test_later_files_outrank_and_mismatches_apply(write, tmp_path):
+    first = write("song_id,track_id,title,genre,n\na,T2,A2,two,2\na,T1,A1,one,1\nb,T3,B,old,3\n")
+    second = write("song_id,GENRE,n,path\nb,new,,b.mp3\nz,zed,007,\n")
+    store = tmp_path / "music.duckdb"
+    with Recommender.from_files(write(LISTENS), first, store) as music:
+        assert own(music)["n"] == ("BIGINT", [1, 3])
+        music.add(metadata=second)
+        assert own(music)["genre"] == ("VARCHAR", ["one", "new", "zed"])
+        music.add(mismatches=write("ERROR: <a T1> x != y\n"))
+        expected = {
+            "track_id": ("VARCHAR", ["T2", "T3", None]),
+            "genre": ("VARCHAR", ["two", "new", "zed"]),
+            "n": ("VARCHAR", ["2", "3", "007"]),
+        }
+        assert own(music) == expected
+        assert music.popular(tags={"title": "A1"}).empty
+        version = store.stat().st_mtime_ns
+        music.add(metadata=second)
+        assert store.stat().st_mtime_ns == version
+        music.forget(songs=["b"])
+        assert own(music)["genre"] == ("VARCHAR", ["two", "zed"])
+        assert media(music) == []
+    assert b"b.mp3" not in store.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "seconds"),
+    [
+        ("duration", "200.5", 200.5),
+        ("Duration (ms)", "2500", 2.5),
+        ("length", "200000", 200),
+        ("length", "3:20", 200),
+        ("duration", "1:03:20", 3800),
+    ],
+)
+def test_durations(column, cell, seconds, write):
+    with Recommender.from_files(write(LISTENS), write(f"song_id,{column}\na,{cell}\n")) as music:
+        assert media(music) == [("a", None, seconds, None, False)]
+
+
+SPOTIFY = {
+    "ts": "2024-01-01T10:00:00Z", "ms_played": 99000, "master_metadata_track_name": "T",
+    "master_metadata_album_artist_name": "A", "spotify_track_uri": "spotify:track:1",
+}  # fmt: skip
+LISTENBRAINZ = {
+    "listened_at": 1700000000,
+    "track_metadata": {
+        "artist_name": "A", "track_name": "T", "mbid_mapping": {"recording_mbid": "m1"},
+        "additional_info": {"recording_mbid": None, "duration_ms": 9000},
+    },
+}  # fmt: skip
+LAST_FM = {"name": "T", "artist": {"#text": "A", "mbid": "no"}, "mbid": "m1", "url": "https://x/y"}
+YOUTUBE = {
+    "header": "YouTube Music", "title": "Watched T", "subtitles": [{"name": "A - Topic"}],
+    "titleUrl": "https://music.youtube.com/watch?v=1",
+}  # fmt: skip
+EXPORTIFY = "Track URI,Track Name,Artist Name(s),Duration (ms)\nspotify:track:1,T,A,9000\n"
+
+
+@pytest.mark.parametrize(
+    ("export", "expected"),
+    [
+        ([SPOTIFY], ("spotify:track:1", None, None)),
+        ([LISTENBRAINZ], (None, 9, "m1")),
+        ([LAST_FM], (None, None, "m1")),
+        ([YOUTUBE], (YOUTUBE["titleUrl"], None, None)),
+        (EXPORTIFY, ("spotify:track:1", 9, None)),
+        ("user,song,path,location\nann,A - T,t.mp3,Leeds\n", ("t.mp3", None, None)),
+    ],
+)
+def test_media_in_listens(export, expected, write):
+    with Recommender.from_files(write(export)) as music:
+        assert media(music) == [("A - T", *expected, False)]
+        assert own(music) == {}
+
+
+def test_media_leave_with_the_only_listener(write, tmp_path):
+    listens = write("user,song,path,mbid\nann,a,a.mp3,\nann,b,b.mp3,\nbob,c,c.mp3,\n")
+    with Recommender.from_files(listens, write("song_id,length\na,9\n"), tmp_path / "s") as music:
+        music.add(write("user,song,path,mbid\nbob,c,,m1\n"))
+        assert media(music)[0] == ("a", "a.mp3", 9, None, False)
+        music.forget(users=["ann"])
+        assert media(music) == [("a", None, 9, None, False), ("c", "c.mp3", None, "m1", False)]
+
+
+def test_navidrome(tmp_path):
+    script = """
+        CREATE TABLE annotation (user_id, item_id, item_type, play_count);
+        INSERT INTO annotation VALUES ('ann', 'a', 'media_file', 1);
+        CREATE TABLE media_file (id, title, artist, album, path, duration, genre, album_artist, missing);
+        INSERT INTO media_file VALUES ('a', 'A', 'X', 'R', 'a.mp3', 1.5, 'Jazz', 'V', 0),
+            ('b', 'B', 'X', 'R', 'b.mp3', 2, '', 'V', 1);
+    """
+    with Recommender.from_files(database(tmp_path / "navidrome.db", script)) as music:
+        assert media(music) == [("a", "a.mp3", 1.5, None, False), ("b", "b.mp3", 2, None, True)]
+        assert own(music)["genre"] == ("VARCHAR", ["Jazz", None])
+        assert set(own(music)) == {"genre", "album_artist", "missing"}
+
+
+@pytest.mark.parametrize("is_old", [False, True])
+def test_jellyfin_library(is_old, write, tmp_path):
+    song, mbid = "00112233445566778899aabbccddeeff", "m" * 36
+    columns = "Name, Artists, AlbumArtists, Album, ProductionYear, Path, RunTimeTicks, Genres"
+    values = "'T', 'A|B', 'V', 'R', 1999, '/t.mp3', 2000000000, 'Jazz|Pop'"
+    values += ", 'MediaBrowser.Controller.Entities.Audio.Audio'"
+    old = f"""
+        CREATE TABLE TypedBaseItems (guid, ProviderIds, {columns}, type);
+        INSERT INTO TypedBaseItems VALUES
+            (x'33221100554477668899aabbccddeeff', 'X=1|MusicBrainzRecording={mbid}|Y=2', {values});
+    """
+    new = f"""
+        CREATE TABLE BaseItems (Id, {columns}, Type);
+        INSERT INTO BaseItems VALUES ('00112233-4455-6677-8899-AABBCCDDEEFF', {values});
+        CREATE TABLE BaseItemProviders AS SELECT
+            Id AS ItemId, 'MusicBrainzRecording' AS ProviderId, '{mbid}' AS ProviderValue
+        FROM BaseItems;
+    """
+    library = database(tmp_path / "library.db", old if is_old else new)
+    with Recommender.from_files(write(f"user,song\nann,{song}\n"), library) as music:
+        assert tuples(music.sql("FROM song_metadata")) == [
+            (song, "T", "A; B", "R", 1999, "/t.mp3", 200, mbid, "Jazz|Pop", "V")
+        ]
