@@ -31,7 +31,12 @@ TRIAL_BYTES = 32 << 20
 
 
 def read_layout(
-    file: File, encoding: str, names: Collection[str], options: ReadOptions | None = None
+    file: File,
+    encoding: str,
+    names: Collection[str],
+    options: ReadOptions | None = None,
+    *,
+    is_metadata: bool = False,
 ) -> Layout | None:
     """The layout of a text file, or None if it is blank."""
     lines: list[str] = []
@@ -41,7 +46,7 @@ def read_layout(
             lines.append(refuse_binary(file.name, line.removesuffix("\n"), encoding))
             _refuse_long(file.name, len(lines), lines[-1])
             filled += not (is_blank(lines[-1]) or is_comment(line))
-    return detect_layout(lines, names, options or {})
+    return detect_layout(lines, names, options or {}, is_metadata=is_metadata)
 
 
 class DelimitedTable(TextTable):

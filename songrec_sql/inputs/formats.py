@@ -136,9 +136,12 @@ def _open_file(
         )
     with file.text(encoding) as text:
         head = text.read(4096)
+    is_metadata = role == "metadata"
     if JSON_START.match(head):
-        return JsonTable(connection, file, encoding, scratch, whole_lists=role == "metadata")
-    if head.strip() in ("[]", "{}") or not (layout := read_layout(file, encoding, names, options)):
+        return JsonTable(connection, file, encoding, scratch, whole_lists=is_metadata)
+    if head.strip() in ("[]", "{}") or not (
+        layout := read_layout(file, encoding, names, options, is_metadata=is_metadata)
+    ):
         return EmptyTable(file)
     return DelimitedTable(file, layout, encoding, scratch)
 

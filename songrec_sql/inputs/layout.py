@@ -101,7 +101,11 @@ def filled_width(cells: Sequence[str]) -> int:
 
 
 def detect_layout(
-    lines: Sequence[str], names: Collection[str], options: Mapping[str, object]
+    lines: Sequence[str],
+    names: Collection[str],
+    options: Mapping[str, object],
+    *,
+    is_metadata: bool = False,
 ) -> Layout | None:
     """The layout of a file that starts with `lines`, or None if all are blank or comments.
 
@@ -113,7 +117,7 @@ def detect_layout(
         return None
     given, has_header = str(options.get("delimiter") or ""), options.get("header")
     separators = [_SPELLINGS.get(given, given)] if given else list(SEPARATORS)
-    found = None if has_header is False else _find_header(filled, names, separators)
+    found = None if has_header is False else _find_header(filled, names, separators, is_metadata)
     top = uncommented[0]
     separator, top = found or (
         _common_separator([line for _, line in filled[top:]], separators),
@@ -137,15 +141,19 @@ def detect_layout(
 
 
 def _find_header(
-    filled: list[tuple[int, str]], names: Collection[str], separators: list[str]
+    filled: list[tuple[int, str]], names: Collection[str], separators: list[str], is_metadata: bool
 ) -> tuple[str, int] | None:
-    """The separator and place of the first line that names two columns and has no data above."""
+    """The separator and place of the first line that names two columns and has no data above.
+
+    In metadata, whose other columns may have any names, the id's is enough.
+    """
     lines = [line for _, line in filled[: _MOST_TITLE_LINES + 1]]
     for at, line in enumerate(lines):
         for separator in separators:
             dialect = Dialect(separator, quoted=len(separator) == 1)
             cells = dialect.split(line)
-            if not _is_header(cells, names):
+            ids = [cell for cell in cells if is_metadata and normal_name(cell).endswith("id")]
+            if not (_is_header(cells, names) or (len(cells) > 1 and _known(ids, names))):
                 continue
             # A title such as "plays by user and song" is no header of space-separated columns.
             if separator == " " and _common_separator(lines[at + 1 :] or [line], separators) != " ":

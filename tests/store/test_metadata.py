@@ -86,6 +86,14 @@ def test_typed_inputs_keep_numbers_and_lists(kind, write, tmp_path):
         assert list(music.popular(tags={"tags": "e", "bpm": 1.5}).song_id) == ["a"]
 
 
+@pytest.mark.parametrize(
+    "text", ["song_id,genre\na,x;y\nb,x;z\n", "genre,u,v,id\nx;y,,,a\nx;z,,,b\n"]
+)
+def test_an_id_is_enough_to_know_the_header(text, write):
+    with Recommender.from_files(write(LISTENS), write(text)) as music:
+        assert own(music)["genre"] == ("VARCHAR", ["x;y", "x;z"])
+
+
 def test_later_files_outrank_and_mismatches_apply(write, tmp_path):
     first = write("song_id,track_id,title,genre,n\na,T2,A2,two,2\na,T1,A1,one,1\nb,T3,B,old,3\n")
     second = write("song_id,GENRE,n,path\nb,new,,b.mp3\nz,zed,007,\n")
@@ -105,7 +113,7 @@ def test_later_files_outrank_and_mismatches_apply(write, tmp_path):
         version = store.stat().st_mtime_ns
         music.add(metadata=second)
         assert store.stat().st_mtime_ns == version
-        music.forget(songs=["b"])
+        music.forget(song="b")
         assert own(music)["genre"] == ("VARCHAR", ["two", "zed"])
         assert media(music) == []
     assert b"b.mp3" not in store.read_bytes()
@@ -167,7 +175,7 @@ def test_media_leave_with_the_only_listener(write, tmp_path):
     with Recommender.from_files(listens, write("song_id,length\na,9\n"), tmp_path / "s") as music:
         music.add(write("user,song,path,mbid\nbob,c,,m1\n"))
         assert media(music)[0] == ("a", "a.mp3", 9, None, False)
-        music.forget(users=["ann"])
+        music.forget("ann")
         assert media(music) == [("a", None, 9, None, False), ("c", "c.mp3", None, "m1", False)]
 
 
@@ -175,7 +183,8 @@ def test_navidrome(tmp_path):
     script = """
         CREATE TABLE annotation (user_id, item_id, item_type, play_count);
         INSERT INTO annotation VALUES ('ann', 'a', 'media_file', 1);
-        CREATE TABLE media_file (id, title, artist, album, path, duration, genre, album_artist, missing);
+        CREATE TABLE media_file
+            (id, title, artist, album, path, duration, genre, album_artist, missing);
         INSERT INTO media_file VALUES ('a', 'A', 'X', 'R', 'a.mp3', 1.5, 'Jazz', 'V', 0),
             ('b', 'B', 'X', 'R', 'b.mp3', 2, '', 'V', 1);
     """
