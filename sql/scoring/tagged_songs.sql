@@ -3,17 +3,19 @@
 {% for name in ["song_id"] + NAMES + DETAILS %}{{ columns.update({name: name}) or "" }}{% endfor %}
 {% for own in state.own_columns %}{{ columns.update({own.name: own.field}) or "" }}{% endfor %}
 {% set asked = "list_transform(json_keys(to_json(tags)), lambda songrec_name: lower(songrec_name))" %}
-{% set unknown = "list_filter(%s, lambda songrec_asked: songrec_asked NOT IN %s)"
-    % (asked, columns | map("lower") | list | literal) %}
-{% set name_columns = columns.items() | selectattr(1, "in", ["song_id", "track_id"] + NAMES) | list %}
-{% set detail_columns = columns.items() | reject("in", name_columns) | list %}
-{# One row per song and column that is asked for. The tags are constants, so no other column is read. #}
-{% macro cells(some_columns, songs) -%}
-{% for name, field in some_columns %}
-SELECT {{ name | lower | literal }} AS column_name, song.song_id, song.{{ field }}::VARCHAR AS cell
-FROM {{ songs }} AS song WHERE list_contains({{ asked }}, {{ name | lower | literal }})
-{{- "\nUNION ALL\n" if not loop.last }}
-{%- endfor %}
+{% set known = columns | map("lower") | list | literal %}
+{% set unknown = "list_filter(%s, lambda songrec_asked: songrec_asked NOT IN %s)" % (asked, known) %}
+{# One row per song and column that is asked for. `query` keeps the other columns from being planned. #}
+{% macro cells(names_from) -%}
+query(list_reduce(['SELECT NULL AS column_name, NULL AS song_id, NULL AS cell WHERE false'] || list_select([
+{% for name, field in columns.items() %}
+{% set songs = names_from if field in ["song_id", "track_id"] + NAMES else "current_details" %}
+    {{ ("SELECT %s, song.song_id, song.%s::VARCHAR FROM %s AS song" % (name | lower | literal, field, songs)) | literal }},
+{% endfor %}
+], list_distinct(list_transform(
+    {{ asked }},
+    lambda songrec_column: list_position({{ known }}, songrec_column)
+))), lambda songrec_all, songrec_next: songrec_all || ' UNION ALL ' || songrec_next))
 {%- endmacro %}
 {# Case and accents do not matter, nor the zeros that end a fraction. Punctuation does: C# is not C. #}
 {% macro spelling(text) -%}
@@ -33,13 +35,9 @@ WITH wanted AS (
 
 current_details AS NOT MATERIALIZED (FROM {{ store }}.details WHERE is_current),
 
-distinct_cells AS (
-    SELECT DISTINCT cells.column_name, cells.cell
-    FROM (
-        {{ cells(name_columns, store ~ ".tracks") | indent(8) }}
-        UNION ALL
-        {{ cells(detail_columns, "current_details") | indent(8) }}
-    ) AS cells
+-- These are of all tracks, since merging a song's tracks is slow.
+all_cells AS NOT MATERIALIZED (
+    FROM {{ cells(store ~ ".tracks") | indent }}
 ),
 
 -- A cell matches as a whole, and by each item of the list that it may be.
@@ -50,7 +48,7 @@ parts AS (
         ) END,
         regexp_split_to_array(listed.cell, '[;|]') || regexp_split_to_array(listed.cell, '[;|,]')
     ))) AS part
-    FROM distinct_cells AS listed
+    FROM (SELECT DISTINCT all_cells.column_name, all_cells.cell FROM all_cells) AS listed
 ),
 
 matching_cells AS MATERIALIZED (
@@ -62,15 +60,9 @@ matching_cells AS MATERIALIZED (
             = {{ spelling("parts.part") }}
 ),
 
--- Merging a song's tracks is slow, so it is done only if one of them matches.
 likely_tracks AS (
     FROM {{ store }}.tracks
-    SEMI JOIN (
-        FROM (
-            {{ cells(name_columns, store ~ ".tracks") | indent(12) }}
-        ) AS cells
-        SEMI JOIN matching_cells USING (column_name, cell)
-    ) AS likely USING (song_id)
+    SEMI JOIN (FROM all_cells SEMI JOIN matching_cells USING (column_name, cell)) AS likely USING (song_id)
 ),
 
 song_names AS (
@@ -79,11 +71,7 @@ song_names AS (
 
 matches AS (
     SELECT cells.song_id
-    FROM (
-        {{ cells(name_columns, "song_names") | indent(8) }}
-        UNION ALL
-        {{ cells(detail_columns, "current_details") | indent(8) }}
-    ) AS cells
+    FROM {{ cells("song_names") | indent }} AS cells
     SEMI JOIN matching_cells USING (column_name, cell)
 ),
 

@@ -67,7 +67,7 @@ def test_which_songs_pass(music, filters, songs):
         lambda music, **filters: music.recommend("u0", **filters),
         lambda music, **filters: music.similar("g", **filters),
         lambda music, **filters: music.next(["g"], **filters),
-        lambda music, **filters: music.radio(["g"], **filters),
+        lambda music, **filters: music.radio(["g"], seed=1, **filters),
         lambda music, **filters: music.recommend_all(**filters),
         lambda music, **filters: music.evaluate(**filters).filter(regex="recall|ndcg"),
     ],
