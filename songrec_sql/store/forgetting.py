@@ -24,13 +24,15 @@ def forget(
     """Removes them, and has all that their listens went into rebuilt, as in the earlier state."""
     moment = _moment(as_of)
     strangers, unheard = store.unknown("users", users), store.unknown("songs", songs)
+    described = [song for (song,) in store.run("store/described_among", song_ids=unheard)]
+    unheard = [song for song in unheard if song not in described]
     if set(strangers) == set(users) and set(unheard) == set(songs):
         if users:
             raise UnknownUserError(f"Unknown user: no listens in the data by {some(strangers)}.")
         raise UnknownSongError(f"Unknown song: no song has the id or name {some(unheard)}.")
     query = f"SELECT song_id FROM {store.state.schema}.find_songs({literal(list(songs))}, true)"
     found = store.engine.rows(f"{query} JOIN {store.state.schema}.catalogue USING (song_key)")
-    song_ids = [song for (song,) in found]
+    song_ids = [song for (song,) in found] + described
     earlier = store.state
     # A remembered query may name the person.
     reading = {k: v for k, v in store.state.reading.items() if k != "query" or not _names(v, users)}

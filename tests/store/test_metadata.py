@@ -115,6 +115,8 @@ def test_later_files_outrank_and_mismatches_apply(write, tmp_path):
         assert store.stat().st_mtime_ns == version
         music.forget(song="b")
         assert own(music)["genre"] == ("VARCHAR", ["two", "zed"])
+        music.forget(song="z")
+        assert own(music)["genre"] == ("VARCHAR", ["two"])
         assert media(music) == []
     assert b"b.mp3" not in store.read_bytes()
 
