@@ -14,9 +14,11 @@ from songrec_sql.evaluation.interface import Evaluating
 from songrec_sql.options.building import Depth, IndexOptions
 from songrec_sql.options.data import AddOptions, LoadOptions, Resources
 from songrec_sql.options.kinds import StrPath, checked, take, texts
+from songrec_sql.output import Destination
 from songrec_sql.query.answerer import Answerer, Id
 from songrec_sql.query.macro_call import MacroCall
 from songrec_sql.query.model_messages import warn_of_idle_boost
+from songrec_sql.query.writing import Writer
 from songrec_sql.store import files
 from songrec_sql.store.handle import StoreHandle
 from songrec_sql.store.state import Added
@@ -24,8 +26,6 @@ from songrec_sql.store.store import Store
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from songrec_sql.output import Destination
 
 Sources: TypeAlias = "StrPath | pd.DataFrame | Iterable[StrPath | pd.DataFrame]"
 
@@ -105,15 +105,21 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
         with self._handle.reading() as store:
             return store.engine.connection.execute(query, parameters).df()
 
-    def writing_to(self, output: StrPath | None, format: str | None = None) -> Writer:
-        """The same questions, with the answers streamed to a file or, for None, printed."""
-        from songrec_sql.output import Destination
+    def writing_to(
+        self,
+        output: StrPath | None,
+        format: str | None = None,
+        *,
+        path_prefix: StrPath | None = None,
+    ) -> Writer:
+        """The same questions, with the answers streamed to a file or, for None, printed.
 
+        In a playlist, `path_prefix` is the folder or URL that relative paths start from.
+        """
         handle = self._handle
         protected = [*handle.source_paths, *([handle.path] if handle.path else [])]
-        return Writer(
-            handle, Destination.choose(Path(output) if output else None, format, protected)
-        )
+        destination = Destination.choose(Path(output) if output else None, format, protected)
+        return Writer(handle, destination.rooted_at(path_prefix))
 
     def showing_sql(self, full: bool = False) -> SqlSource:
         """The same questions, answered with their SQL: the method, or in `full` its shortcut."""
@@ -198,33 +204,6 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-class Writer(Answerer[None]):
-    """Answers questions into a file, in bounded memory. The file appears whole or not at all."""
-
-    def __init__(self, handle: StoreHandle, destination: Destination) -> None:
-        super().__init__(handle)
-        self._destination = destination
-
-    def _run(self, store: Store, query: str) -> None:
-        from songrec_sql.output import write
-
-        # A bar would draw over rows that go to the terminal.
-        with store.engine.step("Running the query") if self._destination.is_file else ExitStack():
-            write(store.engine.connection, query, self._destination, store.engine.scratch)
-
-    def sql(self, query: str, *, write: bool = False) -> None:
-        """Runs SQL and writes the last statement's rows. With `write`, it may change the store."""
-        handle = self._handle
-        with handle.writing(files.rewriting) if write else handle.reading() as store:
-            statements = store.engine.connection.extract_statements(query)
-            if not statements:
-                raise OptionError("The query is empty.")
-            with store.transaction() if write else ExitStack():
-                self._run(store, query)
-            if write:
-                store.save(sql_digests={})  # The query may have dropped or replaced ours.
 
 
 class SqlSource(Answerer[str]):

@@ -18,7 +18,7 @@ from songrec_sql.options.data import ReadOptions, Resources
 from songrec_sql.options.evaluating import Judged, SearchOptions, SessionGap, SplitOptions
 from songrec_sql.options.kinds import take
 from songrec_sql.options.protocols import METRICS, protocol_for
-from songrec_sql.output import Destination, write
+from songrec_sql.output import write
 from songrec_sql.recommender import Recommender
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ test_file = option(
 )
 @test_file
 @flags.of(Judged)
-@flags.output
+@flags.report_output
 @flags.data
 def evaluate(**options: Any) -> None:
     """Measure how well a model finds hidden listens, beside popularity."""
@@ -49,7 +49,7 @@ def evaluate(**options: Any) -> None:
 @click.command(epilog=examples("tune --db music.duckdb --trials 100 --save"))
 @test_file
 @flags.of(SearchOptions, SplitOptions, SessionGap)
-@flags.output
+@flags.report_output
 @flags.data
 def tune(**options: Any) -> None:
     """Find the most accurate measure and settings.
@@ -70,8 +70,9 @@ def _report(
     options: Options,
     for_people: Callable[[pd.DataFrame], pd.DataFrame],
 ) -> None:
-    path, format = checked_output(options)
-    destination = Destination.choose(Path(path) if path else None, format)
+    destination = checked_output(options)
+    if destination.is_playlist:
+        raise click.UsageError("Scores make no playlist. Choose another --format or --output.")
     read_lists(options)
     # With a store, the options for reading are for the test file alone.
     shared = dict(options) if options["triplets"] else options

@@ -118,7 +118,13 @@ data = group(
     of(SourceOptions),
     resources,
 )
-output = group(
+report_output = group(
     option("--format", type=click.Choice(FORMATS), help="[default: by suffix, else table]"),
     option("-o", "--output", type=FILE, help="Write to this file."),
+)
+output = group(
+    report_output,
+    option(
+        "--path-prefix", metavar="ROOT", help="The folder or URL for a playlist's relative paths."
+    ),
 )

@@ -17,7 +17,8 @@ from songrec_sql.options.asking import Filters, Users
 from songrec_sql.options.data import ReadOptions, Resources, SourceOptions
 from songrec_sql.options.kinds import Names, declared, take
 from songrec_sql.output import Destination
-from songrec_sql.recommender import Recommender, Writer
+from songrec_sql.query.writing import Writer
+from songrec_sql.recommender import Recommender
 
 Options = dict[str, Any]
 
@@ -65,11 +66,11 @@ def history_reading(options: Options) -> Options:
     return reading
 
 
-def checked_output(options: Options) -> tuple[str | None, str | None]:
+def checked_output(options: Options) -> Destination:
     """Takes the `output` options, and refuses a bad choice before any long work."""
     path, format = options.pop("output"), options.pop("format")
-    Destination.choose(Path(path) if path else None, format, files_read(options))
-    return path, format
+    destination = Destination.choose(Path(path) if path else None, format, files_read(options))
+    return destination.rooted_at(options.pop("path_prefix", None))
 
 
 def read_lists(options: Options) -> None:
@@ -85,14 +86,14 @@ def read_lists(options: Options) -> None:
 @contextmanager
 def answering(options: Options) -> Iterator[tuple[Recommender, Writer]]:
     """Takes the `data` and `output` options, and leaves the rest as `Recommender` takes them."""
-    path, format = checked_output(options)
+    path, format, path_prefix = checked_output(options)
     read_lists(options)
     with open_data(options) as recommender:
         for name, value in list(options.items()):
             if value is None or value is False or value == ():
                 del options[name]
-        writer = recommender.writing_to(path, format)
-        writer.notes_thin_evidence = path in (None, "-") and _has_reader()
+        writer = recommender.writing_to(path, format, path_prefix=path_prefix)
+        writer.notes_thin_evidence = path is None and _has_reader()
         yield recommender, writer
 
 

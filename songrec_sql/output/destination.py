@@ -11,9 +11,13 @@ from typing import BinaryIO, NamedTuple
 
 from songrec_sql.db.permissions import make_like
 from songrec_sql.errors import InputError, OptionError
+from songrec_sql.options.kinds import StrPath
 
-FORMATS = ("table", "csv", "json", "jsonl", "parquet", "xspf")
-_SUFFIXES = {f".{name}": name for name in FORMATS} | {".txt": "table", ".ndjson": "jsonl"}
+# What each kind of playlist needs of a song, as a value of the filter `playable`.
+PLAYLIST_NEEDS = {"m3u8": "location", "xspf": "name", "jspf": "name"}
+FORMATS = ("table", "csv", "json", "jsonl", "parquet", *PLAYLIST_NEEDS)
+_OTHER_SUFFIXES = {".txt": "table", ".ndjson": "jsonl", ".m3u": "m3u8"}
+_SUFFIXES = {f".{name}": name for name in FORMATS} | _OTHER_SUFFIXES
 # Names in these folders stand for open streams, even while one is redirected to a file.
 _STREAM_FOLDERS = {Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd")}
 
@@ -23,6 +27,7 @@ class Destination(NamedTuple):
 
     path: Path | None
     format: str
+    path_prefix: str | None = None
 
     @classmethod
     def choose(
@@ -47,6 +52,23 @@ class Destination(NamedTuple):
                 f"Add --format, or end it in one of {', '.join(f'.{f}' for f in FORMATS[1:])}."
             )
         return cls(path, format)
+
+    def rooted_at(self, path_prefix: StrPath | None) -> Destination:
+        """The same playlist, with its relative paths under a folder or URL."""
+        if not path_prefix:
+            return self
+        if not self.is_playlist:
+            raise OptionError(
+                "--path-prefix goes with a playlist. Add --output FILE.m3u8, .xspf or .jspf."
+            )
+        prefix = os.path.expanduser(path_prefix)  # noqa: PTH111  # Path would spoil a URL.
+        if prefix != prefix.encode(errors="replace").decode():
+            raise OptionError("--path-prefix is not UTF-8. Give it as a file: URL, with % escapes.")
+        return self._replace(path_prefix=prefix)
+
+    @property
+    def is_playlist(self) -> bool:
+        return self.format in PLAYLIST_NEEDS
 
     @property
     def is_file(self) -> bool:

@@ -12,6 +12,7 @@ from songrec_sql.db import progress
 from songrec_sql.errors import OptionError
 from songrec_sql.output import copy
 from songrec_sql.output.destination import Destination, changes_input
+from songrec_sql.output.playlists.library import Library
 from songrec_sql.output.result import Result, result_of, sql_file
 from songrec_sql.output.terminal import terminal_csv, terminal_json
 
@@ -23,8 +24,12 @@ def write(
     query: str,
     destination: Destination,
     scratch: Callable[[], Path],
+    library: Library | None = None,
 ) -> None:
-    """Runs the query once and writes its rows in order. `scratch()` is a private folder."""
+    """Runs the query once and writes its rows in order. `scratch()` is a private folder.
+
+    A playlist's songs are looked up in the `library`.
+    """
     format = destination.format
     with _watching(connection, destination) as refuse_if_read, result_of(connection, query) as rows:
         if rows is None:
@@ -35,8 +40,18 @@ def write(
                 refuse_if_read()
         else:
             with destination.opened() as stream:
-                _stream(rows, format, stream, scratch)
+                if destination.is_playlist:
+                    stream.writelines(map(str.encode, _playlist(rows, destination, library)))
+                else:
+                    _stream(rows, format, stream, scratch)
                 refuse_if_read()
+
+
+def _playlist(result: Result, destination: Destination, library: Library | None) -> Iterator[str]:
+    from songrec_sql.output.playlists import m3u8, tracks, xspf
+
+    lines = {"m3u8": m3u8.lines, "xspf": xspf.xml_lines, "jspf": xspf.json_lines}
+    return lines[destination.format](tracks.tracks_of(result, destination, library))
 
 
 def _stream(result: Result, format: str, stream: BinaryIO, scratch: Callable[[], Path]) -> None:
@@ -46,10 +61,6 @@ def _stream(result: Result, format: str, stream: BinaryIO, scratch: Callable[[],
 
         width = shutil.get_terminal_size().columns if stream.isatty() else _TABLE_WIDTH
         stream.writelines(map(str.encode, table.chunks(result, width)))
-    elif format == "xspf":
-        from songrec_sql.output import xspf
-
-        stream.writelines(map(str.encode, xspf.chunks(result)))
     elif format == "parquet" and stream.isatty():
         raise OptionError("Parquet is not for a terminal. Use --output FILE.parquet.")
     else:

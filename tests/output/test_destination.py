@@ -24,16 +24,18 @@ FROM range(150001) AS numbers(i)
         ("a.txt", None, "table"),
         ("a.csv", "json", "json"),
         ("a", "xspf", "xspf"),
+        ("a.M3U", None, "m3u8"),
+        ("a.jspf", None, "jspf"),
     ],
 )
 def test_the_flag_wins_over_the_suffix(tmp_path, name, flag, expected):
-    assert Destination.choose(tmp_path / name, flag, []) == (tmp_path / name, expected)
+    assert Destination.choose(tmp_path / name, flag, []) == Destination(tmp_path / name, expected)
     assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("path", [None, Path("-")])
 def test_standard_output_gets_a_table_and_never_parquet(path):
-    assert Destination.choose(path, None, []) == (None, "table")
+    assert Destination.choose(path, None, []) == Destination(None, "table")
     with pytest.raises(OptionError, match="--output"):
         Destination.choose(path, "parquet", [])
 
@@ -116,7 +118,9 @@ def test_replacing_a_file_keeps_its_mode_and_links_to_it(saved, tmp_path, format
     real = tmp_path / "it's [a] *.gz"
     real.touch(0o640)
     (tmp_path / "link").symlink_to(real)
-    assert saved("SELECT 's' song_id, 'Undo' title, 'a' artist", format, "link").is_symlink()
+    assert saved(
+        "SELECT 's' song_id, 'Undo' title, 'a' artist, 'a' AS location", format, "link"
+    ).is_symlink()
     assert b"Undo" in real.read_bytes()
     assert real.stat().st_mode & 0o777 == 0o640
 

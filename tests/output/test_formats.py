@@ -3,14 +3,10 @@ import io
 import json
 import random
 from decimal import Decimal
-from xml.etree import ElementTree
 
 import pytest
 
 from songrec_sql.db.templates import literal
-from songrec_sql.errors import OptionError
-
-XSPF = "{http://xspf.org/ns/0/}"
 
 
 def texts_query(texts):
@@ -115,29 +111,3 @@ def test_parquet_is_exact(saved, connection):
     query = f"SELECT '=007' || chr(27), 1e-12, {huge}, {{'a HUGEINT': [{huge}]}}, NULL"
     rows = connection.read_parquet(str(saved(query, "parquet"))).fetchall()
     assert rows == [("=007\x1b", 1e-12, huge, {"a HUGEINT": [huge]}, None)]
-
-
-def test_xspf_is_a_playlist(saved):
-    query = """
-        FROM (VALUES ('Album', 'S 1/é', '<R&B> ]]>' || chr(19), '鄧麗君', 'Undo'),
-                     (NULL, 'S2', NULL, NULL, NULL)) AS songs(release, song_id, title, artist, why)
-    """
-    playlist = ElementTree.parse(saved(query, "xspf")).getroot()
-    assert (playlist.tag, playlist.attrib) == (f"{XSPF}playlist", {"version": "1"})
-    tracks = playlist.findall(f"{XSPF}trackList/{XSPF}track")
-    assert [[(e.tag.removeprefix(XSPF), e.text) for e in track] for track in tracks] == [
-        [
-            ("identifier", "urn:songrec:song:S%201%2F%C3%A9"),
-            ("title", "<R&B> ]]>"),
-            ("creator", "鄧麗君"),
-            ("annotation", "Undo"),
-            ("album", "Album"),
-        ],
-        [("identifier", "urn:songrec:song:S2"), ("title", "S2")],
-    ]
-
-
-def test_xspf_names_the_missing_columns(saved, tmp_path):
-    with pytest.raises(OptionError, match="no title or artist"):
-        saved("SELECT 1 AS song_id", "xspf")
-    assert not list(tmp_path.iterdir())

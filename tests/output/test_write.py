@@ -9,7 +9,7 @@ from songrec_sql.errors import OptionError
 from songrec_sql.output import FORMATS, copy, terminal_text
 
 TEXT_FORMATS = [format for format in FORMATS if format != "parquet"]
-SONG = "SELECT {} AS song_id, {} AS title, 'a' AS artist"
+SONG = "SELECT {} AS song_id, {} AS title, 'a' AS artist, 'a.mp3' AS location"
 CONTROLS = SONG.format("'s'", "'x' || chr(27) || '[2J' || chr(155) || chr(127) || chr(8238)")
 CONTROLS += ', 1 AS "\x07"'
 
@@ -34,7 +34,9 @@ def test_order_survives_parallel_writing(saved, connection, format):
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_the_query_runs_once(saved, connection, format):
-    connection.execute("CREATE SEQUENCE runs; CREATE TABLE t (song_id INT, title INT, artist INT)")
+    connection.execute(
+        "CREATE SEQUENCE runs; CREATE TABLE t (song_id INT, title INT, location INT)"
+    )
     saved(SONG.format("nextval('runs')", "'t'"), format)
     saved("INSERT INTO t VALUES (1, 2, 3) RETURNING *", format)
     assert connection.sql("SELECT nextval('runs'), count(*) FROM t").fetchall() == [(2, 1)]
@@ -99,7 +101,7 @@ def test_a_failed_query_prints_nothing(printed, capsysbinary, format, value):
         ("select 1;\ninsert into songs (title) select titel from songs;\nselect 2", 2, "titel"),
         ("update songs\nset title = titel", 2, "titel"),
         ("explain select titel from songs", 1, "titel"),
-        ("select song_id, title, artist::int as artist from songs", 1, "::"),
+        ("select song_id, location, artist::int as artist from songs", 1, "::"),
     ],
 )
 def test_an_error_points_into_the_query(saved, connection, format, begin, script, line, word):
