@@ -57,6 +57,9 @@ def test_a_player_plays_awkward_names(connection, folder, player, format, has_pr
             audio.setparams((1, 2, RATE + number, 0, "NONE", ""))  # The rate tells them apart.
             audio.writeframes(bytes(200))
     destination = Destination(folder / f"mix.{format}", format, str(music) if has_prefix else None)
-    query = f"SELECT unnest({literal(paths)}) AS location, {literal(TITLE)} AS title"
-    write(connection, query, destination, lambda: folder)
-    assert player(destination.path) == [str(RATE + number) for number in range(len(paths))]
+    played = []
+    for at in range(0, len(paths), 4):  # VLC waits ever longer between such short files.
+        rows = f"SELECT unnest({literal(paths[at : at + 4])}) AS location, {literal(TITLE)} title"
+        write(connection, rows, destination, lambda: folder)
+        played += player(destination.path)
+    assert played == [str(RATE + number) for number in range(len(paths))]

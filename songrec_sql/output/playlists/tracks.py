@@ -68,7 +68,7 @@ def _completed(rows: list[Any], library: Library | None) -> Iterator[tuple[Track
     for row in rows:
         is_missing, *fields = songs.get(row[0], [False])
         known = Track(*fields)
-        track = Track(*(own or stored for own, stored in zip(row, known, strict=True)))
+        track = Track._make(own or stored for own, stored in zip(row, known, strict=True))
         yield track, is_missing and track.location == known.location
 
 
