@@ -1,4 +1,5 @@
 import json
+import lzma
 import re
 import shlex
 
@@ -51,7 +52,6 @@ def titles(*arguments):
         "recommend --song a --song b",
         "recommend --history mine.csv",
         "recommend --users users.txt",
-        "similar --song a --exclude-artist Ants",
         "radio --song a --song b",
         "popular --user ann",
     ],
@@ -61,6 +61,11 @@ def test_a_list_stays_full(store, question, monkeypatch):
     (store.parent / "users.txt").write_text("ann\n")
     asking = [*question.split(), "-n", 1, "--db", store, "--path-prefix", "/m"]
     assert entries(*asking) == ["/m/d.mp3"]
+
+
+def test_similar_filters_before_the_cut(store):
+    done = songrec("similar", "--song", "a", "--db", store, "--format", "m3u8")
+    assert done.stdout.splitlines()[2::2] == ["b.mp3"] and "Left out" not in done.stderr
 
 
 def test_next_stays_full_with_no_store(files, tmp_path):
@@ -137,3 +142,11 @@ def test_the_manuals_commands(hand_store, copy_of, monkeypatch):
             "#EXTINF:-1,Ants - Alpha", "/mnt/nas/a.mp3", "#EXTINF:-1,Cats - Delta", "d.mp3",
         ],
     }  # fmt: skip
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_released_store_makes_a_playlist(tmp_path, version):
+    packed = ROOT / f"tests/store/formats/format-{version}.duckdb.xz"
+    (store := tmp_path / "old.duckdb").write_bytes(lzma.decompress(packed.read_bytes()))
+    assert len(list(filter(None, titles("popular", "-n", 2, "--db", store)))) == 2
+    assert "--metadata" in songrec("popular", "--db", store, "--format", "m3u8", code=1).stderr
