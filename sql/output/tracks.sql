@@ -3,4 +3,4 @@ SELECT
     song_id IN (SELECT song_id FROM {store}.media WHERE is_missing),
     song_id, location, title, artist, release, musicbrainz_id, NULL AS why, duration
 FROM song_metadata
-WHERE song_id IN {ids}
+WHERE song_id IN ({ids})

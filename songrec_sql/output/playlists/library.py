@@ -29,7 +29,7 @@ class Library(NamedTuple):
 
     def songs(self, ids: Iterable[str]) -> dict[str, list[Any]]:
         """For each known id, whether it is marked missing and then the fields of its track."""
-        return {row[1]: list(row) for row in self._rows("tracks", ids=literal(list(ids)))}
+        return {row[1]: list(row) for row in self._rows("tracks", ids=", ".join(map(literal, ids)))}
 
     def _rows(self, name: str, **values: str) -> list[tuple[Any, ...]]:
         return self.engine.rows(sql_file(name).format(store=self.schema, **values))
