@@ -7,6 +7,7 @@ from songrec_sql.errors import (
     QueryError,
     SongrecError,
     StoreError,
+    UnknownArtistError,
     UnknownSongError,
     UnknownUserError,
 )
@@ -20,6 +21,7 @@ __all__ = [
     "Recommender",
     "SongrecError",
     "StoreError",
+    "UnknownArtistError",
     "UnknownSongError",
     "UnknownUserError",
 ]

@@ -31,6 +31,10 @@ class UnknownSongError(SongrecError, LookupError):
     """No song has this id or name."""
 
 
+class UnknownArtistError(SongrecError, LookupError):
+    """No song is by an artist of this name."""
+
+
 class AmbiguousSongError(SongrecError, LookupError):
     """Several songs have this name; the message lists them."""
 

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from contextlib import ExitStack
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self, TypeAlias, Unpack, overload
 
+from songrec_sql.db.planning import Planning
 from songrec_sql.errors import OptionError
 from songrec_sql.evaluation.interface import Evaluating
+from songrec_sql.options.asking import DEFAULT_N
 from songrec_sql.options.building import Depth, IndexOptions
 from songrec_sql.options.data import AddOptions, LoadOptions, Resources
+from songrec_sql.options.heatmap import DEFAULT_HEARD, HeatmapOptions, HeatmapSize
 from songrec_sql.options.kinds import StrPath, checked, take, texts
 from songrec_sql.query.answerer import Answerer, Id
 from songrec_sql.query.macro_call import MacroCall
 from songrec_sql.query.model_messages import warn_of_idle_boost
+from songrec_sql.query.own_sql import Frames, Parameters, run_own_sql
 from songrec_sql.store import files
 from songrec_sql.store.handle import StoreHandle
 from songrec_sql.store.state import Added
@@ -24,6 +28,7 @@ from songrec_sql.store.store import Store
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
     from songrec_sql.output import Destination
 
@@ -98,12 +103,61 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
         # DuckDB gives arrays, which an app cannot turn into JSON.
         return frame.assign(reasons=frame["reasons"].map(list)) if "reasons" in frame else frame
 
+    @overload
     def sql(
-        self, query: str, parameters: Sequence[object] | Mapping[str, object] | None = None
-    ) -> pd.DataFrame:
-        """Runs any SQL against the store's views and macros. `?` and `$name` take `parameters`."""
+        self,
+        query: str,
+        parameters: Parameters = None,
+        *,
+        frames: Frames = None,
+        returning: Literal["pandas"] = "pandas",
+    ) -> pd.DataFrame: ...
+
+    @overload
+    def sql(
+        self,
+        query: str,
+        parameters: Parameters = None,
+        *,
+        frames: Frames = None,
+        returning: Literal["arrow", "polars"],
+    ) -> Any: ...
+
+    def sql(
+        self,
+        query: str,
+        parameters: Parameters = None,
+        *,
+        frames: Frames = None,
+        returning: str = "pandas",
+    ) -> Any:
+        """Runs any SQL against the store's views and macros. `?` and `$name` take `parameters`.
+
+        `frames` names pandas, Polars or Arrow frames, which only this call sees.
+        """
         with self._handle.reading() as store:
-            return store.engine.connection.execute(query, parameters).df()
+            return run_own_sql(store, query, parameters, frames, returning)
+
+    def heatmap(
+        self,
+        user: Id,
+        n: int = DEFAULT_N,
+        *,
+        max_heard: int = DEFAULT_HEARD,
+        **options: Unpack[HeatmapOptions],
+    ) -> Figure:
+        """Draws the user's n best songs against the heard songs that add most to their scores."""
+        from songrec_sql.output.pictures import require_matplotlib
+
+        require_matplotlib()
+        from songrec_sql.output.heatmap import draw
+        from songrec_sql.query.similarity_grid import similarity_grid
+
+        checked(HeatmapSize, {"n": n, "max_heard": max_heard})
+        checked(HeatmapOptions, options)
+        with self._handle.reading(Planning.AS_WRITTEN) as store:
+            grid = similarity_grid(store, self.recommend(user, n, **options), max_heard, options)
+        return draw(grid)
 
     def writing_to(self, output: StrPath | None, format: str | None = None) -> Writer:
         """The same questions, with the answers streamed to a file or, for None, printed."""

@@ -83,6 +83,14 @@ def test_the_walk_through_the_method_runs_in_the_shell(demo_folder):
     assert all(row["price"] for row in joined)
 
 
+def test_notebook_examples_run(demo_folder, monkeypatch, capsys):
+    monkeypatch.chdir(demo_folder)
+    examples = blocks("python", (ROOT / "docs/notebooks.md").read_text())
+    exec("".join([*examples, "music.close()"]), {})
+    assert "Leeds" in capsys.readouterr().out
+    assert (demo_folder / "heatmap.png").stat().st_size
+
+
 def test_every_command_option_method_and_macro_is_documented():
     options = {o for c in main.commands.values() for p in c.params for o in p.opts if o[0] == "-"}
     methods = {name for name in dir(Recommender) if not name.startswith("_")}

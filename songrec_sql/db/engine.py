@@ -33,6 +33,7 @@ JOINS_AS_WRITTEN = {"disabled_optimizers": "join_order,build_side_probe_side"}
 ERROR_OPENINGS = {
     "Unknown user": errors.UnknownUserError,
     "Unknown song": errors.UnknownSongError,
+    "Unknown artist": errors.UnknownArtistError,
     "Ambiguous song": errors.AmbiguousSongError,
     "Bad option": errors.OptionError,
     "Not built": errors.StoreError,

@@ -11,7 +11,7 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from songrec_sql.options import asking, model, radio, recency, sequence
+from songrec_sql.options import artists, asking, model, radio, recency, sequence
 from songrec_sql.options.kinds import SECONDS_IN, declared
 from songrec_sql.options.measures import MEASURES
 
@@ -64,6 +64,7 @@ def _declarations() -> dict[str, object]:
         "history_filters": asking.HistoryFilters,
         "filters": asking.Filters,
         "measure": model.MeasureOptions,
+        "counted": artists.ArtistOptions,
         "similarity": model.SimilarityOptions,
         "model": model.ModelOptions,
         "scoring": asking.ScoringOptions,

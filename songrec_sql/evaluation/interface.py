@@ -89,6 +89,7 @@ class Evaluating:
 
         from songrec_sql.evaluation import plot
         from songrec_sql.evaluation.sampling import Sample
+        from songrec_sql.output.pictures import picture_destination
 
         if "measure" in options:
             raise OptionError("tune takes the measures to search as measures=.")
@@ -103,7 +104,8 @@ class Evaluating:
             files.check_writable(self._handle.path)
         sources = (*self._handle.source_paths, self._handle.path, test)
         protected = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
-        drawing = None if options["plot"] is None else plot.check(Path(options["plot"]), protected)
+        file = options["plot"]
+        drawing = None if file is None else picture_destination(Path(file), protected, "--plot")
         with self._handle.reading() as store:
             state = store.state
         with self._judging(test, options, tuning=Sample(options["song_share"])) as judge:

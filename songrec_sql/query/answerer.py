@@ -9,6 +9,7 @@ from typing import Any, Generic, TypedDict, TypeVar, Unpack
 from songrec_sql.db.engine import JOINS_AS_WRITTEN
 from songrec_sql.db.planning import Planning
 from songrec_sql.errors import OptionError
+from songrec_sql.options.artists import ArtistOptions
 from songrec_sql.options.asking import (
     DEFAULT_N,
     SEED_AMOUNT,
@@ -150,6 +151,14 @@ class Answerer(ABC, Generic[Answer]):
     def similar(self, song: Id, n: int = DEFAULT_N, **options: Unpack[SimilarOptions]) -> Answer:
         """The n songs most similar to one, given by id, title or "artist - title"."""
         return self._ask("similar_songs", [text(song)], _length(n), SimilarOptions, options)
+
+    def similar_artists(
+        self, name: str, n: int = DEFAULT_N, **options: Unpack[ArtistOptions]
+    ) -> Answer:
+        """The n artists whose listeners are most like this one's. No saved model applies."""
+        with self._handle.reading(Planning.AS_WRITTEN) as store:
+            arguments = _length(n) | checked_arguments(store, ArtistOptions, options)
+            return self._deliver(store, MacroCall("similar_artists", [text(name)], arguments))
 
     def explain(self, user: Id, song: Id, **options: Unpack[ExplainOptions]) -> Answer:
         """Each heard song's share of the song's score."""

@@ -34,6 +34,8 @@ def shown_sql(store: Store, call: MacroCall, *, full: bool) -> str:
 def _script(store: Store, call: MacroCall, full: bool) -> str:
     if call.macro == "next_songs" and not full:
         return _next_script(store, call)
+    if call.macro == "similar_artists" and not full:
+        return _artists_script(store, call)
     if call.macro not in METHODS:
         return _with_macros(store, call, None)
     given, model = call.arguments, store.state.model_for(call.arguments)
@@ -77,6 +79,13 @@ def _next_script(store: Store, call: MacroCall) -> str:
         **{name: given.get(name) for name in ("n", "user", "indexed")},
         filters={name: given[name] for name in declared(Filters) if name in given},
         model=store.state.next_model_for(given),
+    )
+
+
+def _artists_script(store: Store, call: MacroCall) -> str:
+    model = (Model.chosen(call.arguments) or Model()).values()
+    return store.render(
+        "shown/similar_artists", name=call.values[0], n=call.arguments["n"], model=model
     )
 
 

@@ -19,6 +19,7 @@ PUBLIC_MACROS = {
     "next_songs": "next_songs([song, ...], n := 10): what to play after these, or after a user's.",
     "radio": "radio([song, ...], n := 30): a playlist that stays near these songs, or a user's.",
     "similar_songs": "similar_songs(song, n := 10): the songs most similar to one.",
+    "similar_artists": "similar_artists(name, n := 10): the artists most similar to one.",
     "explain": "explain(user, song): each heard song's share of the song's score.",
     "explain_from": "explain_from([song, ...], song): each seed's share of the song's score.",
     "search": "search(text, n := 10): songs by words of their artist and title.",

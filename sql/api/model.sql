@@ -6,15 +6,17 @@
 {# The saved model serves only a call that names no part of a model. #}
 {% set USES_SAVED = "NOT " ~ any_given(groups.model) if saved else "false" %}
 
-{# One option's value, with its default filled in. #}
-{% macro value(name) -%}
-{% set asked -%}
+{# One option's value in the call, with its default filled in. #}
+{% macro asked(name) -%}
 {% if name in usual %}coalesce({{ name }}, {{ usual[name] | literal }}){% else -%}
 coalesce({{ name }}, CASE coalesce(measure, {{ usual.measure | literal }})
 {%- for measure in measures_taking[name] %} WHEN '{{ measure }}' THEN {{ measures[measure][name].default }}{% endfor %} END)
 {%- endif %}{{ "::DOUBLE" if declared[name].kind == "number" }}
-{%- endset %}
-{% if saved %}CASE WHEN {{ USES_SAVED }} THEN {{ saved[name] | literal }} ELSE {{ asked }} END{% else %}{{ asked }}{% endif %}
+{%- endmacro %}
+
+{# The same, or the saved model's. #}
+{% macro value(name) -%}
+{% if saved %}CASE WHEN {{ USES_SAVED }} THEN {{ saved[name] | literal }} ELSE {{ asked(name) }} END{% else %}{{ asked(name) }}{% endif %}
 {%- endmacro %}
 
 {# The model as the private macros take it. Where the SQL `is_weighed` holds, the play counts are
@@ -32,12 +34,17 @@ indexed IS TRUE
 ({% for name in groups.measure if built.model[name] is not none %}{{ " AND " if not loop.first }}{{ value(name) }} = {{ built.model[name] | literal }}{% endfor %})
 {%- endmacro %}
 
-{# Branches of a CASE, which refuse a model that makes no sense or that the store lacks. #}
-{% set CHECKS %}
-{% for name, takers in measures_taking.items() %}
+{# Branches of a CASE, which refuse a setting that the measure lacks. #}
+{% macro setting_checks(names) %}
+{% for name, takers in measures_taking.items() if name in names %}
     WHEN {{ name }} IS NOT NULL AND coalesce(measure, {{ usual.measure | literal }}) NOT IN {{ takers | literal }}
         THEN {{ refuse(misapplied(name)) }}
 {% endfor %}
+{% endmacro %}
+
+{# Branches of a CASE, which refuse a model that makes no sense or that the store lacks. #}
+{% set CHECKS %}
+{{ setting_checks(groups.model) -}}
 {% if weights %}
     -- A call that gives none of EASE's settings means the store's weights.
     WHEN {{ IS_EASE }} AND {{ any_given(measures.ease) }} AND NOT {{ is_built(weights) }}

@@ -26,6 +26,8 @@ CALLS = [
     "recommend_all(n := 2, user_ids := ['fan', 'u17'], max_per_artist := 1)",
     f"similar_songs('{HIT}', n := 3)",
     f"similar_songs('{HIT}', artist_boost := 1)",
+    "similar_artists('artist a', n := 2)",
+    "similar_artists('Artist C', measure := 'rp3beta')",
     f"explain('u17', '{MIDDLING}')",
     f"explain_from(['{HIT}'], '{MIDDLING}', artist_boost := 1)",
     f"radio(['{HIT}', 'Title solo'], n := 5, seed := 1)",
