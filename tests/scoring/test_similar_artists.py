@@ -2,7 +2,6 @@
 
 import random
 from collections import defaultdict
-from fractions import Fraction
 
 import pytest
 
@@ -54,7 +53,7 @@ def test_by_hand(by_hand):
     # Ants: ann bob cy   Bees: bob cy dee eve fay   Cats: dee
     answer = by_hand.similar_artists("BEES!")
     assert list(answer) == ["rank", "artist", "shared_listeners", "similarity"]
-    assert_rows(answer, [(1, "Ants", 2, float(Fraction(2, 6))), (2, "Cats", 1, 0.2)])
+    assert_rows(tuples(answer), [(1, "Ants", 2, 2 / 6), (2, "Cats", 1, 0.2)])
 
 
 def test_every_measure_is_exact(tmp_path):
