@@ -78,10 +78,10 @@ def _scannable(frame: Any) -> object:
 
 def _drop(connection: duckdb.DuckDBPyConnection, name: str) -> None:
     try:
-        connection.unregister(name)
-    except duckdb.TransactionException:  # The query failed in a transaction of its own.
+        connection.execute("SELECT 1")
+    except duckdb.TransactionException:  # An aborted transaction would keep the view.
         connection.rollback()
-        connection.unregister(name)
+    connection.unregister(name)
 
 
 def _library(name: str, needer: str) -> ModuleType:
