@@ -78,7 +78,7 @@ def _scannable(frame: Any) -> object:
 
 def _drop(connection: duckdb.DuckDBPyConnection, name: str) -> None:
     try:
-        connection.execute("SELECT 1")
+        connection.execute("SELECT 1").fetchall()
     except duckdb.TransactionException:  # An aborted transaction would keep the view.
         connection.rollback()
     connection.unregister(name)
