@@ -11,7 +11,7 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from songrec_sql.options import asking, model, radio, recency, sequence
+from songrec_sql.options import artists, asking, model, radio, recency, sequence
 from songrec_sql.options.kinds import SECONDS_IN, declared
 from songrec_sql.options.measures import MEASURES
 
@@ -35,6 +35,8 @@ def literal(value: object) -> str:
         return f"to_seconds({value.total_seconds()})"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(literal, value))}]"
+    if isinstance(value, dict):
+        return f"map({literal(list(value))}, {literal(list(value.values()))})"
     quoted = "'" + str(value).replace("'", "''") + "'"
     # The parser would take a NUL as the end of the query.
     return "(" + quoted.replace("\0", "' || chr(0) || '") + ")" if "\0" in quoted else quoted
@@ -64,6 +66,7 @@ def _declarations() -> dict[str, object]:
         "history_filters": asking.HistoryFilters,
         "filters": asking.Filters,
         "measure": model.MeasureOptions,
+        "counted": artists.ArtistOptions,
         "similarity": model.SimilarityOptions,
         "model": model.ModelOptions,
         "scoring": asking.ScoringOptions,

@@ -35,6 +35,8 @@ def _script(store: Store, call: MacroCall, full: bool) -> str:
     by_artist = "by_artist" in call.arguments
     if call.macro == "next_songs" and not (full or by_artist):
         return _next_script(store, call)
+    if call.macro == "similar_artists" and not full:
+        return _artists_script(store, call)
     if call.macro not in METHODS:
         return _with_macros(store, call, None)
     given, model = call.arguments, store.state.model_for(call.arguments)
@@ -85,6 +87,13 @@ def _next_script(store: Store, call: MacroCall) -> str:
         **{name: given.get(name) for name in ("n", "user", "indexed")},
         filters={name: given[name] for name in declared(Filters) if name in given},
         model=store.state.next_model_for(given),
+    )
+
+
+def _artists_script(store: Store, call: MacroCall) -> str:
+    model = (Model.chosen(call.arguments) or Model()).values()
+    return store.render(
+        "shown/similar_artists", name=call.values[0], n=call.arguments["n"], model=model
     )
 
 

@@ -19,6 +19,7 @@ PUBLIC_MACROS = {
     "next_songs": "next_songs([song, ...], n := 10): what to play after these, or after a user's.",
     "radio": "radio([song, ...], n := 30): a playlist that stays near these songs, or a user's.",
     "similar_songs": "similar_songs(song, n := 10): the songs most similar to one.",
+    "similar_artists": "similar_artists(name, n := 10): the artists most similar to one.",
     "explain": "explain(user, song): each heard song's share of the song's score.",
     "explain_from": "explain_from([song, ...], song): each seed's share of the song's score.",
     "search": "search(text, n := 10): songs by words of their artist and title.",
@@ -28,7 +29,8 @@ PUBLIC_MACROS = {
     "stats": "stats(user): the size of the user's similarity matrix.",
     "info": "info(): what the store holds.",
 }
-VIEWS = ("api/views", "api/events", "method/views")
+FORMAT_3_VIEWS = ("events", "followers", "song_metadata")
+VIEWS = ("api/views", *(f"api/{name}" for name in FORMAT_3_VIEWS), "method/views")
 SCALAR_MACROS = (
     "names/fold",
     *(f"scoring/{n}" for n in ("duration", "moment", "path", "unplanned")),
@@ -64,8 +66,9 @@ def define(store: Store) -> None:
     """Puts this release's SQL in memory, in front of that of a store that is only read."""
     if store.state.format < 3:
         store.run("store/format_3")
-        if not store.run("store/named", name="events"):
-            store.run("api/events")
+        for name in FORMAT_3_VIEWS:
+            if not store.run("store/named", name=name):
+                store.run(f"api/{name}")
     for statement in definitions(store).values():
         store.engine.rows(statement)
 
