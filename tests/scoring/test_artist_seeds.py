@@ -183,3 +183,16 @@ def test_an_export_matches_a_store_of_artists(tmp_path, column):
     with Recommender.from_files(plays, names) as music:
         answer = music.recommend_from_history(tmp_path / "mine.txt")
     assert tuples(answer[["song_id", "score"]]) == [(ids["Bees"], 1)]
+
+
+def test_a_tag_filters_new_songs(tmp_path):
+    genres = write_csv(tmp_path / "genres.csv", "song_id genre", [("n1", "jazz"), ("n2", "pop")])
+    plays, names = SMALL.write(tmp_path)
+    options = {"artist_boost": 1, "tags": {"genre": "jazz"}}
+    with Recommender.from_files(plays, [names, genres]) as music:
+        for answer in (
+            music.recommend("dee", **options),
+            music.recommend_all(users=["dee"], **options),
+            music.sql(music.showing_sql().recommend("dee", **options)),
+        ):
+            assert list(answer.song_id) == ["n1"]

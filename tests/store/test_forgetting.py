@@ -24,7 +24,7 @@ def test_answers_and_index_are_those_of_the_other_users(store_in, copy_of):
         assert_holds(recommender, rest)
         neighbours = recommender.sql("FROM neighbours ORDER BY song_id, rank")
         assert_rows(tuples(neighbours), rest.reference.neighbours(INDEX_DEPTH))
-        assert recommender.search("solo").empty
+        assert list(recommender.search("solo").listeners) == [0]
         with pytest.raises(UnknownUserError):
             recommender.recommend("heavy")
 
