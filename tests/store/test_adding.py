@@ -28,7 +28,7 @@ def test_adds_in_any_pieces_equal_one_load(tmp_path):
             recommender.add(*World(world.rows[start:end], arriving).write(tmp_path, f"to{end}"))
             assert_holds(recommender, World(world.rows[:end], known))
         titled = {song for song, track in world.reference.tracks.items() if track.title}
-        assert set(recommender.search("title", 1000).song_id) == titled
+        assert set(recommender.search("title", 1000).song_id) == titled | {"unheard"}
 
 
 def test_later_metadata_renames_songs_for_search_too(hand_store, copy_of, tmp_path):
