@@ -34,6 +34,6 @@ def checked_arguments(store: Store, group: type, options: Mapping[str, Any]) -> 
     for name, option in declared(group).items():
         if isinstance(option, Names) and name in given:
             kind = option.column.removesuffix("_id") + "s"
-            if unknown := store.unknown(kind, given[name]):
+            if unknown := store.unknown(kind.replace("songs", "catalogued_songs"), given[name]):
                 log.warning(f"These {kind} are not in the data: {some(unknown)}.")
     return given

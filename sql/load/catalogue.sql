@@ -1,4 +1,4 @@
-{% from "load/merged_tracks.sql" import merged_tracks with context %}
+{% from "store/described.sql" import names_of with context %}
 -- Stores the staged metadata, and names the songs that are new or that it speaks of.
 
 -- A title from a row that was left out goes with it, and what a service sends again is kept once.
@@ -41,7 +41,9 @@ WITH songs_to_name AS (
     )
 ),
 
-{{ merged_tracks("songs_to_name") }}
+merged_tracks AS (
+    {{ names_of("songs_to_name") | indent }}
+)
 
 SELECT
     song_id, song_key, title, artist, release, year,

@@ -1,4 +1,4 @@
-{% from "load/merged_tracks.sql" import merged_tracks with context %}
+{% from "store/described.sql" import names_of with context %}
 -- One row per new song among `ids`, which has song_id, with the columns of the catalogue and of
 -- song_counts. In the tie rule they come after every heard song.
 CREATE OR REPLACE MACRO {{ store }}.new_songs(ids) AS TABLE
@@ -8,7 +8,9 @@ unheard_ids AS MATERIALIZED (
     FROM given_ids ANTI JOIN (FROM {{ store }}.catalogue SEMI JOIN given_ids USING (song_id)) USING (song_id)
 ),
 
-{{ merged_tracks("unheard_ids") }}
+merged_tracks AS (
+    {{ names_of("unheard_ids") | indent }}
+)
 
 SELECT
     song_id, (-1 - first_row)::INTEGER AS song_key, title, artist, release, year,

@@ -6,6 +6,8 @@ WITH given_names AS (
 
 users AS (FROM given_names ANTI JOIN {{ store }}.users ON user_id = name),
 artists AS (FROM given_names ANTI JOIN {{ store }}.catalogue ON artist_key = {{ store }}.fold(name)),
-songs AS (FROM given_names ANTI JOIN {{ store }}.closest_songs('given_names') USING (name))
+songs AS (FROM given_names ANTI JOIN {{ store }}.closest_songs('given_names') USING (name)),
+-- A filter can also name a song that nobody has heard.
+catalogued_songs AS (FROM songs ANTI JOIN {{ store }}.tracks ON song_id = name)
 
 SELECT name FROM query_table(kind) ORDER BY name;

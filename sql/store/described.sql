@@ -9,9 +9,9 @@
 
 {# One row per song: one track from each source, and each field from the highest source that has it.
    A row with no track id cannot be told from a wrongly matched track, so it is left out too. #}
-{% macro merged(rows, fields, order, mismatches=store ~ ".mismatches") -%}
+{% macro merged(rows, fields, order, mismatches=store ~ ".mismatches", also="") -%}
 SELECT
-    chosen.song_id,
+    chosen.song_id,{{ also }}
 {% for field in fields %}
     arg_max(chosen.{{ field }}, chosen.precedence) AS {{ field }}{{ "," if not loop.last }}
 {% endfor %}
@@ -26,6 +26,12 @@ FROM (
     ) = 1
 ) AS chosen
 GROUP BY chosen.song_id
+{%- endmacro %}
+
+{# The names of the few `songs`, which has song_id. `first_row` is a number that no other song has. #}
+{% macro names_of(songs) -%}
+{% set tracks = "(SELECT tracks.*, tracks.rowid AS track_row FROM %s.tracks SEMI JOIN %s USING (song_id))" % (store, songs) %}
+{{ merged(tracks, NAMES, BEST_TRACK, also=" min(chosen.track_row) AS first_row,") }}
 {%- endmacro %}
 
 {% macro song_names(tracks=store ~ ".tracks") -%}

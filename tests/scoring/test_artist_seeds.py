@@ -196,3 +196,8 @@ def test_a_tag_filters_new_songs(tmp_path):
             music.sql(music.showing_sql().recommend("dee", **options)),
         ):
             assert list(answer.song_id) == ["n1"]
+
+
+def test_a_filter_may_name_a_new_song_without_a_warning(world_in, caplog):
+    world_in("loaded").recommend("u17", exclude_songs=["unheard", "nonesuch"])
+    assert '"nonesuch"' in caplog.text and "unheard" not in caplog.text
