@@ -84,8 +84,13 @@ def track_columns(table: Table, options: ReadOptions, listens_key: str | None) -
     if details["title"] is None:
         details["title"] = _first(table, ("name", "song", "track"), taken=[key, *lists])
     # With no names, it could be listens, or any other file of a zip.
-    is_doubtful = table.is_member or len(table.header) == 1 or positions(table, NAMES["user_id"])
-    if key is None or (is_doubtful and all(position is None for position in details.values())):
+    has_no_names = all(position is None for position in details.values())
+    if key is not None and has_no_names and (users := positions(table, NAMES["user_id"])):
+        raise InputError(
+            f"{table.name}: looks like listens, as it has the column {label(table, users[0])} and "
+            "no title, artist, release or year. If it is metadata, remove that column."
+        )
+    if key is None or (has_no_names and (table.is_member or len(table.header) == 1)):
         needed = "a song_id or id column" if key is None else "a title, name or artist column"
         raise InputError(
             f"{table.name}: metadata needs {needed}, but the columns are {_listing(table)}. "

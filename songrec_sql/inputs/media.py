@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from songrec_sql.inputs import known
-from songrec_sql.inputs.columns import mostly, positions
+from songrec_sql.inputs.columns import label, mostly, positions
+from songrec_sql.inputs.options import log
 from songrec_sql.inputs.table import Table, is_nested
 
 # For each role, its names and what its cells must mostly be: a `location` can also be a town.
@@ -17,6 +18,8 @@ _ROLES = {
 }
 # Few songs last for 10,000 seconds, so a column of such numbers has milliseconds.
 _TOO_MANY_SECONDS = r"\d{5,}(\.\d*)?"
+# Numbers this large could be milliseconds, microseconds or nanoseconds.
+_TOO_MANY_MILLISECONDS = r"\d{8,}(\.\d*)?"
 
 
 class Media(NamedTuple):
@@ -40,6 +43,13 @@ def find_media(table: Table, layout: known.Layout | None = None) -> Media:
         width = len(next(iter(table.sample), ()))
         roles |= {role: [at] if at and at < width else [] for role, at in layout.media.items()}
     named, durations = positions(table, [known.MILLISECONDS]), roles["duration"]
+    for at in [at for at in durations if at not in named]:
+        if mostly(table, at, _TOO_MANY_MILLISECONDS):
+            durations.remove(at)
+            log.warning(
+                f"{table.name}: {label(table, at)} is not read as durations, as the unit of such "
+                "large numbers is unclear. Give seconds, or milliseconds in a column duration_ms."
+            )
     in_milliseconds = {
         at for at in durations if at in named or mostly(table, at, _TOO_MANY_SECONDS)
     }

@@ -23,6 +23,8 @@ _SPELLINGS = {
     "DOUBLE": r"-?(0|[1-9]\d{0,14})\.\d+([eE][-+]?\d\d?)?|-?\d[eE][-+]\d\d?",
     "BOOLEAN": "true|false|True|False|TRUE|FALSE",
 }
+# Where semicolons separate columns, a dot often separates thousands, so 1.200 is left as text.
+_SEMICOLON_SPELLINGS = {"VARCHAR": r"-?[1-9]\d{0,2}\.\d{3}", **_SPELLINGS}
 _WHOLE = r"U?(TINY|SMALL|BIG)INT|U?INTEGER"
 _NUMBER = rf"{_WHOLE}|U?HUGEINT|FLOAT|DOUBLE|DECIMAL\(\d+, ?\d+\)"
 _SIMPLE = rf"{_NUMBER}|BOOLEAN|DATE|TIME[A-Z_ ]*|INTERVAL|UUID|JSON"
@@ -60,10 +62,11 @@ class OwnColumns:
                 types[at] = {"VARCHAR"}
         if unsure := [at for at in found if at not in types]:
             fields = [found[at].field for at in unsure]
-            query = render("staging/text_types", fields=fields, types=_SPELLINGS, number=number)
+            spellings = _SEMICOLON_SPELLINGS if "semicolon" in table.format else _SPELLINGS
+            query = render("staging/text_types", fields=fields, types=spellings, number=number)
             [masks] = self._connection.execute(query).fetchall()
             for at, mask in zip(unsure, masks, strict=True):
-                types[at] = {t for bit, t in enumerate([*_SPELLINGS, "VARCHAR"]) if mask >> bit & 1}
+                types[at] = {t for bit, t in enumerate([*spellings, "VARCHAR"]) if mask >> bit & 1}
         for at, own in found.items():
             widest = _widest(types[at] | ({own.type} if own.type else set()))
             self._columns[own.name.lower()] = own._replace(type=widest)

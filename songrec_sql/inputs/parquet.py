@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from copy import copy
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from songrec_sql.db.templates import render
+from songrec_sql.inputs.arrow_schema import ticks_per_second
 from songrec_sql.inputs.table import SAMPLE_ROWS, Columns, Table, scan_typed
 
 if TYPE_CHECKING:
@@ -20,6 +22,9 @@ class ParquetTable(Table):
         self.name, self.paths, self.folder = name, paths, folder
         self.format = f"a folder of {len(paths)} Parquet file(s)" if folder else "Parquet"
         self._keys: list[str] = []
+        schemas = connection.execute(render("staging/arrow_schemas", paths=paths)).fetchall()
+        units = {schema: ticks_per_second(schema) for schema in {schema for _, schema in schemas}}
+        self._durations = {Path(file).absolute(): units[schema] for file, schema in schemas}
         if folder:
             parts = (
                 part for path in paths for part in path.parent.relative_to(folder.parent).parts
@@ -35,7 +40,13 @@ class ParquetTable(Table):
     @property
     def _relation(self) -> str:
         above = str(self.folder.parent) if self.folder else None
-        return render("staging/read_parquet", paths=self.paths, keys=self._keys, above=above)
+        runs = groupby(self.paths, lambda path: self._durations.get(path.absolute(), {}))
+        return "\nUNION ALL BY NAME\n".join(
+            render(
+                "staging/read_parquet", paths=[*run], durations=units, keys=self._keys, above=above
+            )
+            for units, run in runs
+        )
 
     def only(self, paths: list[Path]) -> ParquetTable:
         """The same columns, from some of the files."""

@@ -8,10 +8,13 @@ from typing import Any, NamedTuple
 
 from songrec_sql.db.templates import literal
 from songrec_sql.errors import some
-from songrec_sql.options.kinds import Names, checked, declared
+from songrec_sql.options.kinds import Names, Tags, checked, declared
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
+
+# Each takes a query, and a longer list was hardly typed by hand.
+MOST_TAGS_TO_CHECK = 10
 
 
 class MacroCall(NamedTuple):
@@ -26,7 +29,7 @@ class MacroCall(NamedTuple):
 
 
 def checked_arguments(store: Store, group: type, options: Mapping[str, Any]) -> dict[str, Any]:
-    """The options that are set, checked. Warns of listed names that the store lacks."""
+    """The options that are set, checked. Warns of listed names and tags that the store lacks."""
     if not options:
         return {}
     values: Mapping[str, Any] = checked(group, options)
@@ -36,4 +39,18 @@ def checked_arguments(store: Store, group: type, options: Mapping[str, Any]) -> 
             kind = option.column.removesuffix("_id") + "s"
             if unknown := store.unknown(kind.replace("songs", "catalogued_songs"), given[name]):
                 log.warning(f"These {kind} are not in the data: {some(unknown)}.")
+        elif isinstance(option, Tags) and (unknown := _unknown_tags(store, given.get(name, {}))):
+            log.warning(f"No song has these tags: {some(unknown)}.")
     return given
+
+
+def _unknown_tags(store: Store, tags: Mapping[str, Sequence[str]]) -> list[str]:
+    pairs = [(column, value) for column, values in tags.items() for value in values]
+    return [
+        f"{column}={value}"
+        for column, value in pairs[:MOST_TAGS_TO_CHECK]
+        if not store.run("notices/plain_tag", column=column, value=value)
+        and not store.engine.rows(
+            f"FROM {store.state.schema}.tagged_songs({literal({column: value})}) LIMIT 1"
+        )
+    ]

@@ -47,6 +47,8 @@ def add_batch(store: Store, batch: Batch) -> Added:
         sifted, gathered, forgotten = staged.scan(lambda: _read(store, batch, staged))
         with engine.step("Reading metadata"):
             own_columns = stage_metadata(store.state.own_columns)
+            _drop_forgotten_metadata(store, batch)
+            [(songs_described, songs_heard)] = store.run("load/described_songs")
         untimed = Counter(gathered.untimed_rows) + Counter({row[0]: row[2] for row in forgotten})
         with store.transaction():
             described = _take_details(store, own_columns)
@@ -67,6 +69,8 @@ def add_batch(store: Store, batch: Batch) -> Added:
     barred = sum(rows for _, rows, _ in forgotten)
     if barred:
         log.warning(f"Left out {barred:,} plays of forgotten users or songs (see --readmit).")
+    if songs_described or batch.metadata:
+        log.info(f"Songs in the metadata: {songs_described:,}; with a listener: {songs_heard:,}.")
     known = sifted.known_rows + gathered.rows - taken.rows
     added = Added(taken.rows, known, barred + sum(part.left_out for part in staged.parts))
     log.info(f"{added} {store.state.sizes}")
@@ -90,7 +94,7 @@ def _read(store: Store, batch: Batch, staged: inputs.StagedListens) -> _Read:
     engine, listens, forgotten = store.engine, "unseen_listens", []
     force, only_new, totals = (bool(batch.options.get(k)) for k in ("force", "only_new", "totals"))
     sifted = ledger.sift(store, staged, force=force, only_new=only_new, totals=totals)
-    if engine.rows(f"FROM {store.state.schema}.forgotten LIMIT 1"):
+    if _has_forgotten(store):
         readmitted = batch.options["readmit"] or []
         if readmitted:
             sifted.known_rows -= store.run("load/readmitted", ids=readmitted)[0][0]
@@ -113,6 +117,17 @@ def _read(store: Store, batch: Batch, staged: inputs.StagedListens) -> _Read:
     with engine.step("Reading titles"):
         inputs.stage_titles(engine.connection, staged)
     return _Read(sifted, gathered, forgotten)
+
+
+def _has_forgotten(store: Store) -> bool:
+    return bool(store.engine.rows(f"FROM {store.state.schema}.forgotten LIMIT 1"))
+
+
+def _drop_forgotten_metadata(store: Store, batch: Batch) -> None:
+    if _has_forgotten(store):
+        [(songs,)] = store.run("load/admitted_metadata", readmitted=batch.options["readmit"] or [])
+        if songs:
+            log.warning(f"Left out the metadata of {songs:,} forgotten song(s) (see --readmit).")
 
 
 def _take_details(store: Store, own_columns: tuple[OwnColumn, ...]) -> bool:

@@ -5,6 +5,7 @@
 {% set asked = "list_transform(json_keys(to_json(tags)), lambda songrec_name: lower(songrec_name))" %}
 {% set known = columns | map("lower") | list | literal %}
 {% set unknown = "list_filter(%s, lambda songrec_asked: songrec_asked NOT IN %s)" % (asked, known) %}
+{% set booleans = state.own_columns | selectattr("type", "eq", "BOOLEAN") | map(attribute="name") | map("lower") | list %}
 {# One row per song and column that is asked for. `query` keeps the other columns from being planned. #}
 {% macro cells(names_from) -%}
 query(list_reduce(['SELECT NULL AS column_name, NULL AS song_id, NULL AS cell WHERE false'] || list_select([
@@ -41,8 +42,14 @@ all_cells AS NOT MATERIALIZED (
 ),
 
 -- A cell matches as a whole, and by each item of the list that it may be.
+-- A boolean also matches as 1 or 0, and a midnight as its date.
 parts AS (
-    SELECT listed.column_name, listed.cell, unnest(list_distinct([listed.cell] || coalesce(
+    SELECT listed.column_name, listed.cell, unnest(list_distinct([
+        listed.cell,
+        CASE WHEN list_contains({{ booleans | literal }}::VARCHAR[], listed.column_name)
+            THEN try_cast(listed.cell AS BOOLEAN)::INTEGER::VARCHAR END,
+        CASE WHEN regexp_full_match(listed.cell, '\d{4}-\d\d-\d\d[ T]00:00:00(Z|\+00(:00)?)?') THEN listed.cell[:10] END
+    ] || coalesce(
         CASE WHEN starts_with(listed.cell, '[') THEN coalesce(
             json_extract_string(try_cast(listed.cell AS JSON), '$[*]'), try_cast(listed.cell AS VARCHAR[])
         ) END,

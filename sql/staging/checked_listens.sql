@@ -3,7 +3,7 @@
 {% from "staging/values.sql" import as_seconds, is_filled %}
 {% from "staging/times.sql" import HAS_TIME, is_date_only, played_at %}
 {% set seconds = as_seconds("seconds") if "seconds" in has
-    else "try_cast(milliseconds AS DOUBLE) / 1000" if "milliseconds" in has else "NULL" %}
+    else as_seconds("milliseconds", in_milliseconds=true) if "milliseconds" in has else "NULL" %}
 WITH counted AS (
     SELECT
         *,

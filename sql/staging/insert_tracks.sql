@@ -13,7 +13,7 @@
 {% macro value(role, at) -%}
 {% set cell = "cell_%d" % at %}
 {% if role == "duration" %}
-{% set seconds = "try_cast(%s AS DOUBLE) / 1000" % cell if at in media.in_milliseconds
+{% set seconds = as_seconds(cell, in_milliseconds=true) if at in media.in_milliseconds
     else as_seconds("replace(%s, ',', '.')" % cell) %}
     CASE WHEN {{ seconds }} BETWEEN 1e-3 AND 1e9 THEN {{ seconds }} END
 {%- elif role == "is_missing" %}

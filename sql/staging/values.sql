@@ -17,10 +17,10 @@
 {%- endmacro %}
 
 
-{# A number of seconds, which may also be written 3:20, 1:03:20 or as an interval. #}
-{% macro as_seconds(text) -%}
+{# Seconds, from a number of them or of milliseconds, or from 3:20, 1:03:20 or an interval. #}
+{% macro as_seconds(text, in_milliseconds=false) -%}
     coalesce(
-        try_cast({{ text }} AS DOUBLE),
+        try_cast({{ text }} AS DOUBLE){{ " / 1000" if in_milliseconds }},
         epoch(try_cast(regexp_replace({{ text }}, '^\s*(\d+):(\d\d(\.\d+)?)\s*$', '\1 minutes \2 seconds') AS INTERVAL))
     )
 {%- endmacro %}

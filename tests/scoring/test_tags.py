@@ -10,13 +10,13 @@ from songrec_sql.errors import OptionError
 from tests.interfaces import plain_shell, records, shell_rows, songrec, songrec_rows
 
 SONGS = [
-    ("song_id", "title", "Genre", "key", "bpm", "path", "mbid", "missing"),
-    ("a", "A", "Jazz", "C", "120.0", "a.mp3", "", "0"),
-    ("b", "B", "rock; JÄZZ", "C#", "90.5", "b.mp3", "", "1"),
-    ("c", "", '["Pop", "jazz"]', "C", "120", "", "m1", ""),
-    ("d", "D", "Folk, World|pop", "D", "", "", "", ""),
-    ("e", "", "acid jazz", "", "", "e.mp3", "", ""),
-    ("f", "", "['rock', 'ska']", "", "", "", "", ""),
+    ("song_id", "title", "Genre", "key", "bpm", "path", "mbid", "missing", "live", "added"),
+    ("a", "A", "Jazz", "C", "120.0", "a.mp3", "", "0", "true", "2020-01-01 00:00:00"),
+    ("b", "B", "rock; JÄZZ", "C#", "90.5", "b.mp3", "", "1", "False", "2020-01-01 09:00:00"),
+    ("c", "", '["Pop", "jazz"]', "C", "120", "", "m1", "", "", ""),
+    ("d", "D", "Folk, World|pop", "D", "", "", "", "", "", ""),
+    ("e", "", "acid jazz", "", "", "e.mp3", "", "", "", ""),
+    ("f", "", "['rock', 'ska']", "", "", "", "", "", "", ""),
 ]
 
 
@@ -50,6 +50,8 @@ def music(store):
         ({"tags": {"genre": "rock; jazz"}}, "b"),
         ({"tags": {"genre": "jazz", "key": "c"}}, "ac"),
         ({"tags": {"bpm": 120, "title": "a"}}, "a"),
+        ({"tags": {"live": 1, "added": "2020-01-01"}}, "a"),
+        ({"tags": {"live": 0}, "exclude_tags": {"added": "2020-01-01"}}, "b"),
         ({"tags": {"genre": []}}, ""),
         ({"tags": {}}, "abcdefg"),
         ({"exclude_tags": {"genre": "rock", "key": "d"}}, "aceg"),
@@ -90,6 +92,11 @@ def test_all_three_interfaces_agree(music, store):
     ]
     for rows in [songrec_rows(*command), *shell_rows(plain_shell(store), queries)]:
         assert [row["song_id"] for row in rows] == [row["song_id"] for row in expected]
+
+
+def test_a_value_that_no_song_has_gets_a_warning(music, caplog):
+    music.popular(tags={"genre": ["pop", "acid", "SKÄ"], "title": "a"}, exclude_tags={"key": "("})
+    assert caplog.messages == [f'No song has these tags: "{t}".' for t in ("genre=acid", "key=(")]
 
 
 def test_bad_tags(music, store):

@@ -3,12 +3,16 @@
 import json
 import sqlite3
 from contextlib import closing
+from datetime import timedelta
 
 import duckdb
 import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
-from songrec_sql import Recommender
+from songrec_sql import InputError, Recommender
 from tests.interfaces import tuples
 
 LISTENS = "user,song\nann,a\nann,b\nbob,a\nbob,c\n"
@@ -134,6 +138,58 @@ def test_later_files_outrank_and_mismatches_apply(write, tmp_path):
 def test_durations(column, cell, seconds, write):
     with Recommender.from_files(write(LISTENS), write(f"song_id,{column}\na,{cell}\n")) as music:
         assert media(music) == [("a", None, seconds, None, False)]
+
+
+def test_timedeltas_in_parquet_keep_their_units(write, tmp_path, caplog):
+    (folder := tmp_path / "songs [1]").mkdir()
+    for unit in ("s", "ms", "us", "ns"):
+        length = pa.array([timedelta(seconds=200)], pa.duration(unit))
+        songs = pa.table({"song_id": [f"arrow {unit}"], "tags": [["x"]], "duration": length})
+        pq.write_table(songs, folder / f"arrow {unit}.parquet")
+        frame = songs.to_pandas().assign(song_id=f"pandas {unit}")
+        frame.to_parquet(folder / f"pandas {unit}.parquet")
+        frame = pl.DataFrame(songs).with_columns(song_id=pl.lit(f"polars {unit}"))
+        frame.write_parquet(folder / f"polars {unit}.parquet")
+    pq.write_table(songs, tmp_path / "bare.parquet", store_schema=False)
+    named = pd.DataFrame({"song_id": ["a"], "duration_ms": [timedelta(seconds=200)]})
+    with Recommender.from_files(
+        write(LISTENS), [folder, tmp_path / "bare.parquet", named]
+    ) as music:
+        assert [row[2] for row in media(music)] == [200] * 13
+    assert "bare.parquet: 'duration' is not read as durations" in caplog.text
+
+
+def test_semicolons_leave_ambiguous_numbers_as_text(write):
+    songs = write("song_id;sold;price;both;gain\na;1.200;1,5;1.200;0.125\nb;7;2;1,5;1.5\n")
+    with Recommender.from_files(write(LISTENS), songs) as music:
+        assert own(music) == {
+            "sold": ("VARCHAR", ["1.200", "7"]),
+            "price": ("VARCHAR", ["1,5", "2"]),
+            "both": ("VARCHAR", ["1.200", "1,5"]),
+            "gain": ("DOUBLE", [0.125, 1.5]),
+        }
+        with pytest.raises(InputError, match=r"looks like listens.*'user_id'.*remove that column"):
+            music.add(metadata=write("song_id,mood,user_id\na,sad,ann\n"))
+
+
+def test_metadata_of_a_forgotten_song_stays_out(write, tmp_path, caplog):
+    def described(music):
+        return "".join(music.sql("FROM song_metadata ORDER BY song_id").song_id)
+
+    caplog.set_level("INFO", "songrec_sql")
+    listens, songs = write(LISTENS), write("song_id,title,genre\na,A,x\nb,B,x\nc,C,x\nz,Z,x\n")
+    with Recommender.from_files(listens, songs, tmp_path / "s") as music:
+        music.forget(song=["b", "c", "z"])
+        music.add(metadata=songs)
+        assert described(music) == "a"
+        assert "metadata of 3 forgotten song(s)" in caplog.text
+    with Recommender.from_files(listens, songs, tmp_path / "s", replace=True) as music:
+        assert described(music) == "a"
+        music.add(write("user,song,time\nann,b,2099-01-01 10:00:00\n"), metadata=songs)
+        assert described(music) == "ab"
+        music.add(metadata=songs, readmit=["z"])
+        assert described(music) == "abz"
+        assert "Songs in the metadata: 3; with a listener: 2." in caplog.text
 
 
 SPOTIFY = {
