@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from benchmarks import bulk, cold, live, models, sequence, warm
+from benchmarks import bulk, cold, live, models, sequence, variations, warm
 from benchmarks.data import Data, generate
 from benchmarks.measure import HEADER, hardware
 
@@ -15,7 +15,7 @@ JOBS = {
     for job in (
         cold.reading, cold.other_files, cold.adding, cold.startup, warm.loaded, warm.names,
         bulk.neighbours, warm.indexed, warm.heaviest, bulk.exact_batch, models.measures,
-        models.indexed_measures, bulk.long_history,
+        variations.variations, models.indexed_measures, bulk.long_history,
         bulk.evaluation, cold.growth, models.learning, models.tuning, warm.plain, live.live,
         sequence.following,
     )

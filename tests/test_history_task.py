@@ -1,5 +1,6 @@
 """The commands of docs/your-history.md, on invented files."""
 
+import csv
 import json
 import re
 import shlex
@@ -58,4 +59,7 @@ def test_new_artists_from_other_peoples_listens():
     rows = songrec_rows(*recommend)
     assert len(rows) == 10
     assert all(row["score"] > 0 and row["artist"] not in ARTISTS[:2] for row in rows)
-    assert {row["through_artist"] for row in songrec_rows(*history)} == {*ARTISTS[:2], None}
+    assert all(row["title"] for row in rows)
+    songrec(*history)
+    with Path("matches.csv").open() as matches:
+        assert {row["through_artist"] for row in csv.DictReader(matches)} == {*ARTISTS[:2], ""}

@@ -6,9 +6,18 @@ named AS MATERIALIZED (
     SELECT songrec_argument AS name, {{ store }}.fold(songrec_argument) AS folded FROM given
 ),
 
-found AS MATERIALIZED (
+as_written AS MATERIALIZED (
     SELECT artist_key FROM {{ store }}.catalogue JOIN named ON artist_key = folded
     LIMIT 1
+),
+
+other_spelling AS (SELECT name AS artist FROM named WHERE NOT EXISTS (FROM as_written)),
+all_heard AS NOT MATERIALIZED (FROM {{ store }}.catalogue),
+
+found AS MATERIALIZED (
+    FROM as_written
+    UNION ALL
+    SELECT artist_key FROM {{ store }}.closest_artists('other_spelling', 'all_heard')
 ),
 
 unknown AS MATERIALIZED (FROM named WHERE NOT EXISTS (FROM found)),
@@ -34,6 +43,6 @@ SELECT NULL FROM unknown, suggestions
 WHERE error(CASE
     WHEN artists = 0 THEN 'Unknown artist: no song in the data has an artist. Give --metadata, or '
         || 'if the items are artists themselves, use similar.'
-    ELSE format('Unknown artist: no song is by "{}". Try search', coalesce(name, 'NULL'))
+    ELSE format('Unknown artist: no song by "{}" has a listener. Try search', coalesce(name, 'NULL'))
         || coalesce(', or one of these:' || array_to_string(nearest, ''), '.')
 END) IS NULL;

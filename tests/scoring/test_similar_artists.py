@@ -106,6 +106,7 @@ def test_an_artist_is_spelled_as_on_their_most_heard_song(tmp_path):
 def test_unknown_names(by_hand, tmp_path):
     with pytest.raises(UnknownArtistError, match=r'by "Beez".*one of these:\n  Bees$'):
         by_hand.similar_artists("Beez")
+    assert tuples(by_hand.similar_artists("The Bees")) == tuples(by_hand.similar_artists("Bees"))
     for name in ("'Zzz'", "''", "NULL"):
         with pytest.raises(UnknownArtistError, match=r"Try search\.$"):
             by_hand.sql(f"FROM similar_artists({name})")
