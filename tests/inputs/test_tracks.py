@@ -109,7 +109,7 @@ def test_a_malformed_metadata_line_is_refused_or_skipped(tracks, write):
     ("content", "message"),
     [
         ("title,artist\nA,B\n", "needs a song_id or id column"),
-        ("user,song_id,plays\nu1,S1,120\n", "needs a title, name or artist column"),
+        ("user,song_id,plays\nu1,S1,120\n", "looks like listens"),
         ("u1\tS1\t1\n", "has no header"),
     ],
 )
