@@ -99,8 +99,7 @@ def recommend(everyone: bool, stats: bool, **options: Any) -> None:
 @flags.data
 def next_songs(**options: Any) -> None:
     """List the best songs to play next."""
-    if bool(options["songs"]) == (options["user"] is not None):
-        raise click.UsageError("Give either --song or --user.")
+    _require_songs_or_user(options)
     _answer("next", options)
 
 
@@ -117,8 +116,7 @@ def next_songs(**options: Any) -> None:
 @flags.data
 def radio(**options: Any) -> None:
     """Make a playlist that flows from song to song."""
-    if bool(options["songs"]) == (options["user"] is not None):
-        raise click.UsageError("Give either --song or --user.")
+    _require_songs_or_user(options)
     _answer("radio", options)
 
 
@@ -207,6 +205,11 @@ def popular(**options: Any) -> None:
 def info(**options: Any) -> None:
     """Say what the store holds."""
     _answer("info", options)
+
+
+def _require_songs_or_user(options: Options) -> None:
+    if bool(options["songs"]) == (options["user"] is not None):
+        raise click.UsageError("Give either --song or --user.")
 
 
 def _take_more_files(options: Options) -> None:

@@ -96,10 +96,9 @@ def _where(matrix: Sparse, is_kept: Array) -> Sparse:
 
 
 def _frame(songs: range, lengths: Array, others: Array, strengths: Array) -> pd.DataFrame:
-    firsts = matrices.starts(lengths)[:-1].astype("i4")
     columns = {
         "song_key": np.arange(songs.start, songs.stop, dtype="i4").repeat(lengths),
-        "rank": np.arange(1, len(others) + 1, dtype="i4") - firsts.repeat(lengths),
+        "rank": matrices.places(lengths) + 1,
         "other_key": others.view("i4"),
         "strength": strengths,
     }

@@ -32,6 +32,13 @@ def starts(lengths: Array) -> Array:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
+def places(lengths: Array) -> Array:
+    """For rows of these lengths, each cell's place in its row, from 0."""
+    firsts = starts(lengths).astype("i4")
+    found: Array = np.arange(firsts[-1], dtype="i4") - firsts[:-1].repeat(lengths)
+    return found
+
+
 def runs(work: Array, most: float) -> list[range]:
     """Cuts the places of `work` into runs that have about `most` of it, and one place at least."""
     cuts = np.flatnonzero(np.diff(starts(np.minimum(work, most))[:-1] // max(1, int(most)))) + 1

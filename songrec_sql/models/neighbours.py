@@ -143,10 +143,10 @@ def _store_lists(store: Store, model: Model, blocks: Sequence[Block]) -> None:
 def _frame(block: Block) -> pd.DataFrame:
     with block.part.open("rb") as file:
         lengths, others, similarities, shared = (np.load(file) for _ in range(4))
-    songs, firsts = block.task.songs, matrices.starts(lengths)[:-1].astype("i4")
+    songs = block.task.songs
     columns = {
         "song_key": np.arange(songs.start, songs.stop, dtype="i4").repeat(lengths),
-        "rank": np.arange(len(others), dtype="i4") - firsts.repeat(lengths),
+        "rank": matrices.places(lengths),
         "other_key": others.view("i4"),
         "shared_listeners": shared.view("i4"),
         "similarity": similarities,

@@ -162,16 +162,18 @@ class Moment(Option):
     wanted = "a date or time such as 2024-05-31 or 2024-05-31T18:00"
 
     def allows(self, value: Any) -> bool:
-        return self._in_utc(value) is not None
+        return in_utc(value) is not None
 
     def checked(self, name: str, value: Any) -> datetime | None:
-        return self._in_utc(super().checked(name, value))
+        return in_utc(super().checked(name, value))
 
-    def _in_utc(self, value: Any) -> datetime | None:
-        with suppress(ValueError, OverflowError):
-            time = datetime.fromisoformat(str(value) if isinstance(value, str | date) else "")
-            return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
-        return None
+
+def in_utc(value: object) -> datetime | None:
+    """A date or time as the store keeps it, or None if the value is neither."""
+    with suppress(ValueError, OverflowError):
+        time = datetime.fromisoformat(str(value) if isinstance(value, str | date) else "")
+        return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+    return None
 
 
 @dataclass(eq=False, repr=False)

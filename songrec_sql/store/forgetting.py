@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from songrec_sql.db.templates import literal
 from songrec_sql.errors import OptionError, StoreError, UnknownSongError, UnknownUserError, some
+from songrec_sql.options.kinds import in_utc
 from songrec_sql.store.state import State
 from songrec_sql.store.store import Store
 
@@ -56,11 +57,9 @@ def forget(
 
 def _moment(as_of: datetime | str | None) -> str:
     """In UTC, as SQL reads a timestamp."""
-    try:
-        moment = datetime.fromisoformat(str(as_of or datetime.now(UTC)))
-    except ValueError:
-        raise OptionError(f"--as-of must be a time like 2026-05-31T14:00, not {as_of!r}.") from None
-    return str((moment.astimezone(UTC) if moment.tzinfo else moment).replace(tzinfo=None))
+    if (moment := in_utc(str(as_of or datetime.now(UTC)))) is None:
+        raise OptionError(f"--as-of must be a time like 2026-05-31T14:00, not {as_of!r}.")
+    return str(moment)
 
 
 def _names(query: str, users: Sequence[str]) -> bool:

@@ -13,7 +13,7 @@ from songrec_sql.db import progress
 from songrec_sql.models.ease import solvers
 from songrec_sql.models.ease.matrices import Matrices
 from songrec_sql.models.kernel import Array
-from songrec_sql.models.matrices import in_threads, runs, starts
+from songrec_sql.models.matrices import in_threads, places, runs, starts
 from songrec_sql.options.building import DEFAULT_WEIGHTS
 from songrec_sql.options.model import Model
 from songrec_sql.store.state import Built
@@ -108,6 +108,6 @@ def _strongest(matrices: Matrices, rows: solvers.Rows, k: int) -> tuple[Array, A
 
 
 def _frame(keys: Array, lengths: Array, weights: Array) -> pd.DataFrame:
-    ranks = np.arange(1, len(weights) + 1) - starts(lengths)[:-1].repeat(lengths)
+    ranks = places(lengths) + 1
     named = {name: weights[name].copy() for name in WEIGHT.names or ()}
     return pd.DataFrame({"song_key": keys.repeat(lengths), "rank": ranks, **named}, copy=False)
