@@ -1,8 +1,9 @@
 import itertools
+from contextlib import closing
 
-import duckdb
 import pytest
 
+from songrec_sql.db.engine import Engine
 from songrec_sql.inputs import (
     ReadOptions,
     open_metadata,
@@ -15,9 +16,9 @@ from songrec_sql.options.kinds import checked
 
 @pytest.fixture
 def connection():
-    with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
-        connection.execute("SET preserve_insertion_order = false")
-        yield connection
+    """Set up as for a load, so a scan gives its rows in the order of the file."""
+    with closing(Engine({})) as engine:
+        yield engine.connection
 
 
 @pytest.fixture
