@@ -156,30 +156,27 @@ class Evaluating:
 
 def _tune(judge: Judge, state: State, options: TuneOptions) -> dict[Model, Result]:
     from songrec_sql.evaluation.search import search
+    from songrec_sql.evaluation.trials import Trials
 
     wanted, listens_only = texts(options["measures"] or sorted(MEASURES)), options["listens_only"]
-    limits = options["trials"], options["time_budget"]
-    results = search(
-        judge, wanted, protocol_for(options).metric, *limits, listens_only=listens_only
-    )
-    if not (options["save"] and (saved := state.default_model)):
-        return results
-    if listens_only:
+    trials = Trials[Model](protocol_for(options).metric, options["trials"], options["time_budget"])
+    search(judge, wanted, trials, listens_only=listens_only)
+    saved = state.default_model if options["save"] else None
+    if saved and listens_only:
         saved = saved.replace(artist_boost=None)
-    # Only a better model may replace it, so it competes, and comes first to win ties.
-    return {saved: results.get(saved) or judge.judge(saved), **results}
+    return trials.beside(saved, judge.judge)
 
 
 def _tune_next(judge: Judge, state: State, options: TuneOptions) -> dict[NextModel, Result]:
     from songrec_sql.evaluation.next_judge import NextJudge
-    from songrec_sql.evaluation.next_search import search
+    from songrec_sql.evaluation.next_proposals import proposals
+    from songrec_sql.evaluation.trials import Trials
 
     next_judge, saved = NextJudge(judge), state.next_model_for(options)
-    limits = options["trials"], options["time_budget"]
-    results = search(next_judge, saved.session_gap, protocol_for(options).metric, *limits)
-    if not options["save"]:
-        return results
-    return {saved: results.get(saved) or next_judge.judge(saved), **results}
+    metric = protocol_for(options).metric
+    trials = Trials[NextModel](metric, options["trials"], options["time_budget"])
+    trials.run(proposals(saved.session_gap, trials.scores), next_judge.judge)
+    return trials.beside(saved if options["save"] else None, next_judge.judge)
 
 
 def _refuse(options: Mapping[str, Any], names: Iterable[str], reason: str) -> None:

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from songrec_sql import InputError, OptionError, Recommender
 from songrec_sql.cli import main
-from songrec_sql.evaluation import next_search
+from songrec_sql.evaluation import next_proposals
 from songrec_sql.evaluation.next_judge import NextJudge
 from songrec_sql.evaluation.sampling import Sample
 from songrec_sql.options.model import Model
@@ -195,7 +195,7 @@ def test_tuning_next_sees_no_test_session():
 
 def test_the_search_for_next_climbs_to_a_planted_peak():
     scores = {}
-    for model in next_search.proposals(5, scores):
+    for model in next_proposals.proposals(5, scores):
         assert model not in scores
         scores[model] = -abs(model.votes - 3) - abs(model.damping - 0.3) - abs(model.decay - 0.5)
     best = max(scores, key=scores.get)
@@ -203,7 +203,7 @@ def test_the_search_for_next_climbs_to_a_planted_peak():
 
 
 def test_the_commands_keep_a_model_for_next_alone(log, tmp_path, monkeypatch):
-    monkeypatch.setattr(next_search, "STARTS", [NextModel(decay=2)])
+    monkeypatch.setattr(next_proposals, "STARTS", [NextModel(decay=2)])
     db, songs = tmp_path / "music.duckdb", tmp_path / "songs.txt"
     with Recommender.from_frame(log, db=db) as opened:
         opened._make_next_default(NextModel(lookback=100, damping=1, sharpness=0.1))

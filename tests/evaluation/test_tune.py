@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from songrec_sql import InputError, OptionError, Recommender
 from songrec_sql.cli import main
-from songrec_sql.evaluation import sampling, search
+from songrec_sql.evaluation import sampling, search, trials
 from songrec_sql.evaluation.proposals import Proposals
 from songrec_sql.evaluation.sampling import share_of_songs
 from songrec_sql.options.measures import MEASURES
@@ -22,8 +22,8 @@ def propose(monkeypatch, *models):
     monkeypatch.setattr(Proposals, "__iter__", lambda _: iter(models))
 
 
-def climb(proposals, score, trials):
-    for model in islice(proposals, trials):
+def climb(proposals, score, most):
+    for model in islice(proposals, most):
         assert model not in proposals.scores
         proposals.scores[model], proposals.typical_sums[model] = (
             score(model),
@@ -112,7 +112,7 @@ def test_the_trials_do_not_depend_on_the_machine(listens, artists, monkeypatch):
     with Recommender.from_frame(listens, metadata=artists, threads=3) as music:
         first = music.tune(trials=14)
     hours = count(step=3600)
-    monkeypatch.setattr(search, "time", SimpleNamespace(monotonic=lambda: next(hours)))
+    monkeypatch.setattr(trials, "time", SimpleNamespace(monotonic=lambda: next(hours)))
     reordered = listens.sample(frac=1, random_state=1)
     with Recommender.from_frame(
         reordered, metadata=artists, threads=1, memory_limit="1GB"
@@ -242,5 +242,5 @@ def test_save_needs_a_store():
 
 
 def test_a_time_budget_alone_sets_no_limit_on_the_trials(world_in, monkeypatch):
-    monkeypatch.setattr("songrec_sql.evaluation.search.TRIALS", 1)
+    monkeypatch.setattr("songrec_sql.evaluation.trials.TRIALS", 1)
     assert len(world_in("loaded").tune(time_budget=600, measures="cosine", listens_only=True)) > 3
