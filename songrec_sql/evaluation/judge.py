@@ -29,7 +29,7 @@ class Judge:
     def __init__(self, store: Store, protocol: Protocol, filters: Mapping[str, Any]) -> None:
         self.store, self.protocol, self.filters = store, protocol, filters
         self.counted = Counted(store)
-        self._learned: tuple[Model, int] | None = None
+        self.learned: tuple[Model, int] | None = None
 
     def popularity(self) -> Result:
         """With no similarities, a list is filled with the most listened songs."""
@@ -67,10 +67,10 @@ class Judge:
     def _source(self, model: Model, indexed: bool, k: int | None) -> tuple[str, Counted | Listed]:
         store = self.store
         if model.measure == "ease":
-            if self._learned != (wanted := (model.built_part(), k or DEFAULT_WEIGHTS)):
+            if self.learned != (wanted := (model.built_part(), k or DEFAULT_WEIGHTS)):
                 [(heard,)] = store.run("evaluation/heard_songs")
                 solve(store, *wanted, heard)
-                self._learned = wanted
+                self.learned = wanted
             name = f"{model}, from {k} weights" if k else str(model)
             return name, Listed(store, "ease_weights")
         if indexed:

@@ -41,7 +41,7 @@ class Sample(NamedTuple):
         )
         if self.song_share and share * songs < FEWEST_SONGS:
             log.warning(f"With under {FEWEST_SONGS:,} songs, a poor model may win.")
-        engine.run("evaluation/song_sample", listens=listens, share=float(share))
+        engine.run("evaluation/song_sample", listens=listens, share=float(share), seed=seed)
         return "sampled_listens"
 
 

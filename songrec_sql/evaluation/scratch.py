@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import logging
 import math
+import re
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
+from dataclasses import replace
 from typing import Any
 
 from songrec_sql import inputs
@@ -15,17 +17,23 @@ from songrec_sql.errors import InputError
 from songrec_sql.evaluation.judge import Judge
 from songrec_sql.evaluation.sampling import Sample, drop_users
 from songrec_sql.evaluation.splitting import Split
+from songrec_sql.models.ease import solvers
 from songrec_sql.options.asking import Filters
 from songrec_sql.options.kinds import take
 from songrec_sql.options.recency import recency_in
+from songrec_sql.query.macro_call import checked_arguments
+from songrec_sql.store import macros
 from songrec_sql.store.gathering import gather
 from songrec_sql.store.handle import StoreHandle
 from songrec_sql.store.loading import ON_ALL_THREADS, take_in
+from songrec_sql.store.state import Sizes
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
 
 METADATA_FILTERS = ("tags", "exclude_tags", "playable")
+# What the queries in sql/bulk/ and sql/evaluation/ call.
+CALLED_MACROS = ("allowed_songs", "allowed_new_songs", "hidden_songs", "best_songs", "new_songs")
 BYTES_PER_LISTEN = 65
 # What a limit of 2GB leaves for the scratch store.
 SEARCH_BYTES, SEARCH_BYTES_PER_LISTEN = int(1.4 * 2**30), 100
@@ -51,11 +59,17 @@ def judging(
                     "--protocol next needs plays with times or sessions, and the data has none."
                 )
             session_gap = source.state.next_model_for(options).session_gap
+            checked_arguments(source, Filters, filters | by_metadata)  # Warns of unknown names.
+            boost = source.state.model_for(options).artist_boost
+            may_boost = not options.get("listens_only") if tuning else boost > 0
+            # Only a boost lists songs with no listener, and a limit on listeners drops them.
+            has_new_songs = may_boost and not (is_next or split.protocol.min_listeners)
             engine = stack.enter_context(closing(Engine(source.engine.resources)))
             stack.enter_context(source.engine.lending())
-            source.run("evaluation/export", folder=engine.scratch(), needs_times=needs_times)
+            copying = {"folder": engine.scratch(), "has_new_songs": has_new_songs}
+            source.run("evaluation/export", needs_times=needs_times, **copying)
             if by_metadata:
-                source.run("evaluation/export_passing", folder=engine.scratch(), given=by_metadata)
+                source.run("evaluation/export_passing", given=by_metadata, **copying)
             engine.take_over(source.engine)
         with engine.translating_errors():
             with engine.step("Hiding listens"):
@@ -66,24 +80,31 @@ def judging(
                     raise InputError("--half-life and --since need times, and the data has none.")
                 split.hide(engine, session_gap)
             store = _trained(engine, split)
-            if tuning:
-                if not (is_next or options.get("max_users")):
-                    drop_users(store)
-                engine.keep_to(_for_search(store))
+            if tuning and not (is_next or options.get("max_users")):
+                drop_users(store)
             if by_metadata:
                 store.run("evaluation/import_passing", folder=engine.scratch())
                 filters["playable"] = "location"
             if is_next:
                 filters["include_heard"] = True
-            yield Judge(store, split.protocol, filters)
+            judge = Judge(store, split.protocol, filters)
+            with _same_memory(judge) if tuning else nullcontext():
+                yield judge
 
 
 def _trained(engine: Engine, split: Split) -> Store:
     store, is_next = Store.create(engine, lasting=False), split.protocol.hides == "sessions"
-    (_load_sessions if is_next else _load_listens)(store, split.stage)
+    if is_next:
+        _load_sessions(store, split.stage)
+    else:
+        _load_listens(store, split.stage)
+        store.run("evaluation/names", tracks=split.tracks)
+    if not store.state.sizes.songs:
+        raise InputError(split.why_nobody_is_tested())
+    _define_macros(store)
     askers = "evaluation/next/askers" if is_next else "evaluation/askers"
     context = {"stage": split.stage, "protocol": split.protocol, "seed": split.seed}
-    if not store.state.sizes.songs or store.run(askers, **context) == [(0,)]:
+    if store.run(askers, **context) == [(0,)]:
         raise InputError(split.why_nobody_is_tested())
     if not is_next and store.state.sizes.users == 1:
         log.warning(
@@ -92,13 +113,16 @@ def _trained(engine: Engine, split: Split) -> Store:
     return store
 
 
-def _for_search(store: Store) -> int:
+@contextmanager
+def _same_memory(judge: Judge) -> Iterator[None]:
     """How EASE is solved depends on the memory, so a search takes the same on every machine."""
+    store = judge.store
     room = store.engine.memory_bytes()
     wanted = max(SEARCH_BYTES, SEARCH_BYTES_PER_LISTEN * store.state.sizes.listens)
-    if room < wanted:
+    store.engine.keep_to(min(room, wanted))
+    yield
+    if room < wanted and judge.learned and isinstance(solvers.choose(store), solvers.InBlocks):
         log.info("With a higher --memory-limit, EASE may be learned more exactly.")
-    return min(room, wanted)
 
 
 def _pieces(engine: Engine, relation: str) -> Iterator[dict[str, int]]:
@@ -120,8 +144,7 @@ def _load_listens(store: Store, stage: str) -> None:
             gathered = gather(engine, f"({staged})")
         if gathered.rows:
             take_in(store, gathered)
-            store.save()
-    store.run("evaluation/names")
+            _count(store)
 
 
 def _load_sessions(store: Store, stage: str) -> None:
@@ -133,5 +156,20 @@ def _load_sessions(store: Store, stage: str) -> None:
                 "evaluation/next/histories", stage=stage, has_unordered=has_unordered, **piece
             )
         store.run("evaluation/next/training", stage=stage, key_limit=key_limit)
-    if store.engine.rows(f"FROM {store.state.schema}.users LIMIT 1"):
-        store.save()
+    _count(store)
+
+
+def _count(store: Store) -> None:
+    [sizes] = store.run("store/sizes")
+    store.state = replace(store.state, sizes=Sizes(*sizes))
+
+
+def _define_macros(store: Store) -> None:
+    """Only those that are called. To save them all would double the time on small data."""
+    statements, needed = macros.definitions(store), list(CALLED_MACROS)
+    for name in needed:
+        called = set(re.findall(rf"{store.state.schema}\.(\w+)\(", statements[name]))
+        needed += called.intersection(statements).difference(needed)
+    for name, statement in statements.items():
+        if name in needed:
+            store.engine.rows(statement)

@@ -42,6 +42,11 @@ class Split:
         if given["hidden_share"] and given["split_at"]:
             raise OptionError("Give either --split-at or --hidden-share.")
 
+    @property
+    def tracks(self) -> str:
+        """The relation with the metadata of the songs that take part."""
+        return "sampled_tracks" if self._is_sampled else "all_tracks"
+
     def hide(self, engine: Engine, session_gap: float) -> None:
         if as_flags(self.protocol.subset):
             engine.run("load/subset", listens="all_listens", subset=self.protocol.subset)

@@ -8,3 +8,9 @@ COPY (
 COPY (FROM {{ store }}.catalogue) TO {{ (folder / "songs.parquet") | literal }} (FORMAT parquet);
 
 COPY (FROM {{ store }}.timeline WHERE {{ needs_times }}) TO {{ (folder / "timeline.parquet") | literal }} (FORMAT parquet);
+
+-- A title that came with a listen is left out: it would give away a song that is only in hidden ones.
+{% for table, condition in (("tracks", "precedence > 0"), ("mismatches", "true")) %}
+COPY (FROM {{ store }}.{{ table }} WHERE {{ has_new_songs }} AND {{ condition }})
+TO {{ (folder / (table ~ ".parquet")) | literal }} (FORMAT parquet);
+{% endfor %}

@@ -1,4 +1,9 @@
-{# What the splits by time and by file share. #}
+{# What the splits share. #}
+
+{# A number from 0 to 1 for a song, which the seed decides. #}
+{% macro song_draw(seed) -%}
+md5_number('song:{{ seed }}:' || song_id) / pow(2, 128)
+{%- endmacro %}
 
 {# A play with only a date may have been at any time of that day. #}
 {% macro is_before(time) -%}

@@ -4,6 +4,8 @@ read_parquet({{ (folder / name) | exact_path | literal }}, hive_partitioning = f
 -- The files of export.sql. Their keys are those of the store that they came from.
 CREATE TEMP VIEW all_songs AS FROM {{ exported("songs.parquet") }};
 CREATE TEMP VIEW all_histories AS FROM {{ exported("histories.parquet") }};
+CREATE TEMP VIEW all_tracks AS FROM {{ exported("tracks.parquet") }};
+CREATE TEMP VIEW all_mismatches AS FROM {{ exported("mismatches.parquet") }};
 
 -- One row per user and song heard.
 CREATE TEMP VIEW all_listens AS

@@ -24,10 +24,11 @@ ideal_gains AS (
     FROM generate_series(1, {{ n }}) AS ranks (rank)
 ),
 
+-- A new song counts as having half a listener, as it does for the boost.
 user_novelty AS (
-    SELECT asker, avg(log2({{ state.sizes.users }} / listeners)) AS novelty
+    SELECT asker, avg(log2({{ state.sizes.users }} / coalesce(listeners, 0.5::DOUBLE))) AS novelty
     FROM test_lists
-    JOIN {{ store }}.song_counts USING (song_key)
+    LEFT JOIN {{ store }}.song_counts USING (song_key)
     GROUP BY asker
 ),
 
@@ -82,7 +83,7 @@ SELECT
 {% for metric in per_user %}
     round("{{ metric }}", 10) AS "{{ metric }}",
 {% endfor %}
-    (SELECT count(DISTINCT song_key) FROM test_lists) / {{ state.sizes.songs }} AS coverage,
+    (SELECT count(DISTINCT song_key) FROM test_lists WHERE song_key >= 0) / {{ state.sizes.songs }} AS coverage,
 {% for metric in per_user %}
     round({{ metric }}_margin, 10) AS {{ metric }}_margin,
 {% endfor %}

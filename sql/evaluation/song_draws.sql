@@ -1,6 +1,7 @@
--- One row per song, with a number from 0 to 1 that the seed decides.
+{% from "evaluation/hiding.sql" import song_draw %}
+-- One row per song.
 CREATE TEMP TABLE song_draws AS
-SELECT song_id, md5_number('song:{{ seed }}:' || song_id) / pow(2, 128) AS draw
+SELECT song_id, {{ song_draw(seed) }} AS draw
 FROM {{ listens }}
 GROUP BY song_id;
 

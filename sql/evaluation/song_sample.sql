@@ -1,3 +1,7 @@
+{% from "evaluation/hiding.sql" import song_draw %}
 -- One row per listen of a random share of the songs.
 CREATE TEMP TABLE sampled_listens AS
 FROM {{ listens }} SEMI JOIN (FROM song_draws WHERE draw < {{ share | literal }}) USING (song_id);
+
+-- The other songs must not come back as songs that nobody has heard.
+CREATE TEMP VIEW sampled_tracks AS FROM all_tracks WHERE {{ song_draw(seed) }} < {{ share | literal }};

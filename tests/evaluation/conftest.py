@@ -18,8 +18,9 @@ def listens():
 
 @pytest.fixture(scope="session")
 def artists():
-    """Artists that cut across the clusters. Some songs have none."""
-    return pd.DataFrame([(f"s{s}", f"a{s // 5}") for s in range(42)], columns=["song_id", "artist"])
+    """Artists that cut across the clusters. Some songs have none, and some no listener."""
+    rows = [(f"s{s}", f"a{s // 5}") for s in range(42)] + [(f"new{a}", f"a{a}") for a in range(9)]
+    return pd.DataFrame(rows, columns=["song_id", "artist"])
 
 
 @pytest.fixture(scope="session")
@@ -28,8 +29,13 @@ def recommender(listens, artists):
         yield opened
 
 
-@pytest.fixture
-def db(listens, tmp_path):
-    path = tmp_path / "music.duckdb"
+@pytest.fixture(scope="session")
+def store_of_listens(listens, tmp_path_factory):
+    path = tmp_path_factory.mktemp("listens") / "music.duckdb"
     Recommender.from_frame(listens, db=path).close()
     return path
+
+
+@pytest.fixture
+def db(store_of_listens, copy_of):
+    return copy_of(store_of_listens)

@@ -48,6 +48,22 @@ def test_hand_computed_metrics(caplog):
     assert "Skipped 1 test users" in caplog.text
 
 
+def test_a_boost_finds_new_songs_of_the_metadata_but_not_of_the_hidden_listens(caplog):
+    listens = histories(ann="axy", bob="ab").assign(artist="Ants", title=list("AXYAB"))
+    metadata = pd.DataFrame({"song_id": list("vwx"), "artist": "Ants", "mood": list("+-+")})
+    with Recommender.from_frame(listens, metadata=metadata) as opened:
+
+        def boosted(**options):
+            result = opened.evaluate(histories(ann="xy"), artist_boost=1, **options)
+            return list(result.loc[0, ["recall", "mrr", "coverage", "novelty"]])
+
+        # Ann's list is b v w x. Only a hidden listen tells of y.
+        assert boosted() == pytest.approx([1 / 2, 1 / 4, 1 / 2, (1 + 2 + 2 + 2) / 4])
+        assert boosted(tags={"mood": "+"}, exclude_artists="Aunts") == [1 / 2, 1 / 2, 0, 2]
+        assert boosted(min_listeners=1) == [0, 0, 1 / 2, 1]
+    assert "These artists are not in the data: " in caplog.text
+
+
 def test_the_seed_alone_decides_the_result(recommender, listens):
     first = recommender.evaluate(max_users=30)
     with Recommender.from_frame(listens.sample(frac=1, random_state=1), threads=1) as reordered:

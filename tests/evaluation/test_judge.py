@@ -22,19 +22,24 @@ MODELS = [
     Model("rp3beta", alpha=0.7, beta=0.2),
     Model("rp3beta", alpha=0.4),
     Model("cosine", artist_boost=0.3, weighting="log"),
+    Model(artist_boost=9),
     Model("ease", regularization=3),
     Model("ease", regularization=3, alpha=0.5, beta=0.2, confidence=1, artist_boost=0.1),
 ]
 
 
 def frame(judge, query):
+    if query == "FROM plays":
+        judge.store.run("api/views")
     return judge.store.engine.connection.execute(query.format(store=judge.store.state.schema)).df()
 
 
 def lists_of(judge):
     query = """
-        SELECT user_id, song_id FROM test_lists
-        JOIN test_askers USING (asker) JOIN {store}.catalogue USING (song_key)
+        WITH ids AS (FROM {store}.tracks)
+        SELECT user_id, song_id FROM test_lists JOIN test_askers USING (asker)
+        JOIN (FROM {store}.catalogue UNION ALL BY NAME FROM {store}.new_songs('ids'))
+        USING (song_key)
         ORDER BY user_id, rank
     """
     return frame(judge, query).to_numpy().tolist()
@@ -46,7 +51,7 @@ def pairs(rows):
 
 @pytest.fixture(scope="module")
 def judge(recommender):
-    with recommender._judging(None, {"at": AT}) as prepared:
+    with recommender._judging(None, {"at": AT, "artist_boost": 1}) as prepared:
         yield prepared
 
 
@@ -63,7 +68,9 @@ def served(trained, **options):
 @pytest.mark.parametrize("model", MODELS, ids=str)
 def test_lists_equal_recommend(judge, trained, model):
     judge.judge(model)
-    assert lists_of(judge) == served(trained, **model.options())
+    lists = lists_of(judge)
+    assert lists == served(trained, **model.options())
+    assert model.artist_boost < 9 or any(song.startswith("new") for _, song in lists)
 
 
 @pytest.mark.parametrize("options", [{"indexed": True}, {"measure": "ease"}], ids=str)
@@ -119,8 +126,8 @@ def test_hidden_listens_reach_no_count_index_or_weight(listens):
     assert outcomes[0] == outcomes[1]
 
 
-def test_the_two_stores_share_the_memory_limit(listens):
-    with Recommender.from_frame(listens, memory_limit="2GB", threads=2) as opened:
+def test_the_two_stores_share_the_memory_limit(db):
+    with Recommender.open(db, memory_limit="2GB", threads=2) as opened:
         setting = "SELECT current_setting('memory_limit')"
         before = opened.sql(setting)
         with opened._judging(None, {}) as judge:
@@ -131,18 +138,28 @@ def test_the_two_stores_share_the_memory_limit(listens):
         assert opened.sql(setting).equals(before)
 
 
-def test_a_search_has_the_same_memory_under_any_high_limit(listens, caplog):
+def test_a_search_has_the_same_memory_under_any_high_limit(db, caplog):
     caplog.set_level("INFO", "songrec_sql")
 
     def room(limit):
         with (
-            Recommender.from_frame(listens, memory_limit=limit) as opened,
+            Recommender.open(db, memory_limit=limit) as opened,
             opened._judging(None, {}, tuning=Sample()) as judge,
         ):
             return judge.store.engine.memory_bytes()
 
     assert room("2GB") == room("50GB")
     assert "--memory-limit" not in caplog.text
+
+
+def test_a_low_limit_is_named_only_if_it_made_ease_inexact(db, caplog, monkeypatch):
+    caplog.set_level("INFO", "songrec_sql")
+    with Recommender.open(db, memory_limit="1GB") as opened:
+        for measure, side, is_named in (("cosine", 20, 0), ("ease", 1000, 0), ("ease", 20, 1)):
+            monkeypatch.setattr("songrec_sql.models.ease.solvers.LARGEST_SIDE", side)
+            with opened._judging(None, {}, tuning=Sample()) as judge:
+                judge.judge(Model(measure))
+            assert caplog.text.count("With a higher --memory-limit") == is_named
 
 
 def test_holdout_hides_a_fifth_of_each_history(judge, listens):
@@ -177,9 +194,13 @@ def test_a_sample_of_songs_keeps_all_their_listens_but_the_tests(
     with recommender._judging(given, {}, tuning=Sample(song_share=0.3)) as tuning:
         validation = pairs(frame(tuning, "FROM validation_rows WHERE is_hidden"))
         seen = validation | pairs(frame(tuning, "FROM plays"))
+        new = set(frame(tuning, "FROM {store}.tracks")["song_id"])
+        left_out = set(frame(tuning, "FROM song_draws WHERE draw >= 0.3")["song_id"])
     songs = {song for _, song in seen}
     assert 8 <= len(songs) <= 24
     assert seen == pairs(listens[listens["song_id"].isin(songs)]) - test
+    assert 0 < sum(song.startswith("new") for song in new) < 9
+    assert not new & left_out
     assert "Skipped" not in caplog.text
 
 

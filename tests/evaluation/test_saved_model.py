@@ -12,9 +12,14 @@ WORLD = skewed(seed=3)
 USER = WORLD.rows[0][0]
 
 
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    return WORLD.load(tmp_path_factory.mktemp("skewed"))
+
+
 @pytest.fixture
-def music(tmp_path):
-    with Recommender.open(WORLD.load(tmp_path)) as music:
+def music(store, copy_of):
+    with Recommender.open(copy_of(store)) as music:
         yield music
 
 
@@ -73,8 +78,8 @@ def test_reasons_under_negative_weights_stay_within_the_whole(music):
     assert max(sum(map(int, re.findall(r"\((\d+)%", why))) for why in reasons) <= 101
 
 
-def test_one_option_alone_says_that_it_sets_the_saved_model_aside(tmp_path):
-    db = ["--db", WORLD.load(tmp_path)]
+def test_one_option_alone_says_that_it_sets_the_saved_model_aside(store, copy_of):
+    db = ["--db", copy_of(store)]
     songrec("index", "--measure", "ease", "--artist-boost", 0.5, "--save", *db)
     notice = songrec("recommend", "--user", USER, "--weighting", "log", *db).stderr
     assert "Using jaccard weighting=log." in notice
