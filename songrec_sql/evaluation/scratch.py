@@ -166,10 +166,11 @@ def _count(store: Store) -> None:
 
 def _define_macros(store: Store) -> None:
     """Only those that are called. To save them all would double the time on small data."""
-    statements, needed = macros.definitions(store), list(CALLED_MACROS)
+    templates, needed, statements = macros.private_macros(), list(CALLED_MACROS), {}
     for name in needed:
+        statements[name] = store.render(templates[name])
         called = set(re.findall(rf"{store.state.schema}\.(\w+)\(", statements[name]))
-        needed += called.intersection(statements).difference(needed)
-    for name, statement in statements.items():
-        if name in needed:
-            store.engine.rows(statement)
+        needed += called.intersection(templates).difference(needed)
+    for name in templates:
+        if name in statements:
+            store.engine.rows(statements[name])

@@ -25,7 +25,15 @@ def artists():
 
 @pytest.fixture(scope="session")
 def recommender(listens, artists):
-    with Recommender.from_frame(listens, metadata=artists) as opened:
+    with Recommender.from_frame(listens, metadata=artists, threads=3) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def reordered(listens, artists):
+    """The same listens in another order, on a smaller machine."""
+    rows = listens.sample(frac=1, random_state=1)
+    with Recommender.from_frame(rows, metadata=artists, threads=1, memory_limit="1GB") as opened:
         yield opened
 
 

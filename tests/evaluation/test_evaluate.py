@@ -64,10 +64,9 @@ def test_a_boost_finds_new_songs_of_the_metadata_but_not_of_the_hidden_listens(c
     assert "These artists are not in the data: " in caplog.text
 
 
-def test_the_seed_alone_decides_the_result(recommender, listens):
+def test_the_seed_alone_decides_the_result(recommender, reordered):
     first = recommender.evaluate(max_users=30)
-    with Recommender.from_frame(listens.sample(frac=1, random_state=1), threads=1) as reordered:
-        pd.testing.assert_frame_equal(first, reordered.evaluate(max_users=30))
+    pd.testing.assert_frame_equal(first, reordered.evaluate(max_users=30))
     assert list(first["users"]) == [30, 30]
     assert first["ndcg"][0] > 2 * first["ndcg"][1]
     assert first["ndcg"][0] != recommender.evaluate(max_users=30, seed=2)["ndcg"][0]

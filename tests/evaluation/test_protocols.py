@@ -1,6 +1,8 @@
 """The splits by time, by session and by file are fair, and their lists are those served."""
 
 import json
+from contextlib import ExitStack
+from functools import cache
 from math import sqrt
 
 import numpy as np
@@ -57,6 +59,16 @@ def before(log, day):
     return log[log["played_at"] < START + pd.Timedelta(days=day)]
 
 
+@pytest.fixture(scope="module")
+def trained_until(log, artists):
+    with ExitStack() as stack:
+        yield cache(
+            lambda day: stack.enter_context(
+                Recommender.from_frame(before(log, day), metadata=artists)
+            )
+        )
+
+
 def counts(judge):
     return {(u, s): n for u, s, n in frame(judge, "FROM plays").to_numpy().tolist()}
 
@@ -90,14 +102,13 @@ def test_a_play_with_only_the_date_of_the_split_is_hidden():
     [{"max_per_artist": 1, "exclude_artists": "a2"}, {"half_life": "5d"}, {"since": "2024-01-20"}],
     ids=str,
 )
-def test_lists_after_a_time_equal_recommend(music, log, artists, options, monkeypatch):
+def test_lists_after_a_time_equal_recommend(music, trained_until, options, monkeypatch):
     judged = []
     monkeypatch.setattr(
         "songrec_sql.evaluation.judge.Judge.measure", lambda j, _: judged.append(lists_of(j)) or {}
     )
     music.evaluate(split_at="2024-02-10", **options)
-    with Recommender.from_frame(before(log, 40), metadata=artists) as trained:
-        served = trained.recommend_all(users={user for user, _ in judged[0]}, **options)
+    served = trained_until(40).recommend_all(users={user for user, _ in judged[0]}, **options)
     assert judged[0] == served[["user_id", "song_id"]].to_numpy().tolist()
 
 
@@ -119,7 +130,7 @@ def test_tuning_by_time_validates_on_the_latest_training_plays():
     ],
     ids=["filled", "filtered"],
 )
-def test_lists_equal_next(music, log, artists, filters, model):
+def test_lists_equal_next(music, log, trained_until, filters, model):
     with music._judging(None, {"protocol": "next", **filters}) as judge:
         NextJudge(judge).judge(model)
         query = "FROM test_lists JOIN {store}.catalogue USING (song_key) ORDER BY asker, rank"
@@ -131,12 +142,11 @@ def test_lists_equal_next(music, log, artists, filters, model):
     assert len(cases) == len(later) - later["user_id"].nunique()
     options = {"include_heard": True, "lookback": model.lookback, **filters}
     n, sources = options.pop("at", 20), set()
-    with Recommender.from_frame(training, metadata=artists) as trained:
-        for user, own in cases.groupby("user_id"):
-            songs = list(later[later["user_id"] == user]["song_id"])
-            served = trained.next(songs[:-1], n=n, **options)
-            assert lists[own["asker"].max()] == tuple(served["song_id"])
-            sources |= set(served["source"])
+    for user, own in cases.groupby("user_id"):
+        songs = list(later[later["user_id"] == user]["song_id"])
+        served = trained_until(54).next(songs[:-1], n=n, **options)
+        assert lists[own["asker"].max()] == tuple(served["song_id"])
+        sources |= set(served["source"])
     assert {"jaccard", "popular"} <= sources
 
 
@@ -200,6 +210,10 @@ def test_the_search_for_next_climbs_to_a_planted_peak():
         scores[model] = -abs(model.votes - 3) - abs(model.damping - 0.3) - abs(model.decay - 0.5)
     best = max(scores, key=scores.get)
     assert (best.session_gap, best.votes, best.damping, best.decay) == (5, 3, 0.3, 0.5)
+
+
+def test_a_spent_budget_stops_the_search_for_next(music):
+    assert set(music.tune(protocol="next", time_budget=1e-9)["model"]) == {"next", "popularity"}
 
 
 def test_the_commands_keep_a_model_for_next_alone(log, tmp_path, monkeypatch):

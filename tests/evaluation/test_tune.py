@@ -106,18 +106,13 @@ def test_trials_end_the_search_and_leave_some_for_the_artists(recommender, caplo
     assert "Raise --trials" in caplog.text
 
 
-def test_the_trials_do_not_depend_on_the_machine(listens, artists, monkeypatch):
+def test_the_trials_do_not_depend_on_the_machine(recommender, reordered, monkeypatch):
     monkeypatch.setattr(sampling, "FEWEST_USERS", 5)
     monkeypatch.setattr(sampling, "MOST_TERMS", 10_000)
-    with Recommender.from_frame(listens, metadata=artists, threads=3) as music:
-        first = music.tune(trials=14)
+    first = recommender.tune(trials=14)
     hours = count(step=3600)
     monkeypatch.setattr(trials, "time", SimpleNamespace(monotonic=lambda: next(hours)))
-    reordered = listens.sample(frac=1, random_state=1)
-    with Recommender.from_frame(
-        reordered, metadata=artists, threads=1, memory_limit="1GB"
-    ) as music:
-        pd.testing.assert_frame_equal(first, music.tune(trials=14))
+    pd.testing.assert_frame_equal(first, reordered.tune(trials=14))
     assert 5 < first["users"][0] < 60
     assert "ease" in set(first["measure"])
 
@@ -241,6 +236,21 @@ def test_save_needs_a_store():
     assert (result.exit_code, "--save needs --db" in result.stderr) == (2, True)
 
 
-def test_a_time_budget_alone_sets_no_limit_on_the_trials(world_in, monkeypatch):
+def test_a_solve_that_would_pass_the_time_budget_is_skipped(monkeypatch):
+    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(trials, "time", clock)
+
+    def judge(_):
+        clock.now += 3
+        return {"ndcg": 1, "users": 1}
+
+    counted = [Model(shrink=shrink) for shrink in range(5)]
+    run = trials.Trials("ndcg", None, 10)
+    run.run([counted[0], Model("ease"), *counted[1:]], judge, solve_seconds=8)
+    assert (list(run.results), run.limit) == (counted[:3], "--time-budget")
+
+
+def test_a_time_budget_alone_sets_no_limit_on_the_trials(recommender, monkeypatch):
+    propose(monkeypatch, Model(), Model("cosine"))
     monkeypatch.setattr("songrec_sql.evaluation.trials.TRIALS", 1)
-    assert len(world_in("loaded").tune(time_budget=600, measures="cosine", listens_only=True)) > 3
+    assert len(recommender.tune(time_budget=600)) == 2 + 1
