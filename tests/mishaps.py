@@ -57,8 +57,12 @@ def _between_steps(check):
 
 
 def _look_at(folder):
-    with suppress(FileNotFoundError):
-        return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
+    """This runs before each line, and pathlib would take most of a test's time."""
+    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+        return {
+            entry.name: (entry.stat().st_mtime_ns, entry.is_dir() and _look_at(entry.path))
+            for entry in entries
+        }
 
 
 def killed_at_change(folder, number):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import zlib
-from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from songrec_sql.db.templates import SQL_ROOT, identifier, literal
@@ -80,13 +79,15 @@ def save(store: Store) -> dict[str, int]:
         store.engine.rows(statement)
     statements = definitions(store) | {name: store.render(name) for name in VIEWS}
     for name, comment in PUBLIC_MACROS.items():
-        statements[name] += f"\nCOMMENT ON MACRO TABLE {identifier(name)} IS {literal(comment)};"
+        marked = literal(comment + own.MARK)
+        statements[name] += f"\nCOMMENT ON MACRO TABLE {identifier(name)} IS {marked};"
     digests = {name: zlib.crc32(statement.encode()) for name, statement in statements.items()}
-    changed = [sql for name, sql in statements.items() if digests[name] != saved.get(name)]
+    changed = [name for name in statements if digests[name] != saved.get(name)]
     views = "".join(statements[name] for name in VIEWS)
-    with own.taking_names(store, views, PUBLIC_MACROS) if changed else nullcontext() as has_moved:
-        for statement in statements.values() if has_moved else changed:
-            store.engine.rows(statement)
+    if {*PUBLIC_MACROS, *VIEWS} & {*changed} and own.make_room(store, views, PUBLIC_MACROS):
+        changed = list(statements)
+    for name in changed:
+        store.engine.rows(statements[name])
     return digests
 
 

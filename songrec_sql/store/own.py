@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 import duckdb
 
-from songrec_sql.db.templates import identifier, literal
+from songrec_sql.db.templates import identifier
 from songrec_sql.errors import StoreError
 
 if TYPE_CHECKING:
@@ -29,26 +28,17 @@ UNMARKED = {
 }  # fmt: skip
 
 
-@contextmanager
-def taking_names(store: Store, views_sql: str, macros: Collection[str]) -> Iterator[bool]:
-    """For saving these views and macros: moves the user's aside first, and marks ours after.
+def make_room(store: Store, views_sql: str, macros: Collection[str]) -> bool:
+    """Moves aside what the user has under the names of these views and macros.
 
-    Gives whether any was moved, which leaves a name empty.
+    Says whether all of ours must be saved again, because a name is now empty or marks are lost.
     """
     views = re.findall(r"(?m)^CREATE OR REPLACE VIEW (\w+)", views_sql)
-    yield _make_room(store, views, macros)
-    for kind, name, comment, overloads in store.run("store/public_objects"):
-        if name in (macros if overloads else views):
-            marked = (comment or "").removesuffix(MARK) + MARK
-            store.engine.rows(f"COMMENT ON {kind} {identifier(name)} IS {literal(marked)}")
-
-
-def _make_room(store: Store, views: Collection[str], macros: Collection[str]) -> bool:
     objects = store.run("store/public_objects")
     names = {name.lower() for _, name, _, _ in objects}
     has_marks = any((comment or "").endswith(MARK) for _, _, comment, _ in objects)
     # EXPORT DATABASE drops every comment.
-    is_imported, has_moved = store.state.sql_digests and not has_marks, False
+    is_imported, has_moved = bool(store.state.sql_digests) and not has_marks, False
     for kind, name, comment, overloads in objects:
         is_ours = is_imported or (
             comment and (comment.endswith(MARK) if has_marks else name in UNMARKED)
@@ -76,4 +66,4 @@ def _make_room(store: Store, views: Collection[str], macros: Collection[str]) ->
         remark = ", without its default arguments" if overloads else ""
         log.warning(f"The store needs the name {name}. Your {noun} is now {aside}{remark}.")
         has_moved = True
-    return has_moved
+    return has_moved or is_imported

@@ -11,7 +11,7 @@ import duckdb
 
 from songrec_sql.db.engine import Engine
 from songrec_sql.db.templates import fingerprint, literal, render
-from songrec_sql.store import macros
+from songrec_sql.store import macros, own
 from songrec_sql.store.state import FORMAT_VERSION, Sizes, State
 
 LONGEST_DEEP_HISTORY = 2_000
@@ -49,6 +49,7 @@ class Store:
             "store": self.state.schema,
             "state": self.state,
             "format_version": FORMAT_VERSION,
+            "mark": own.MARK,
             "longest_deep_history": LONGEST_DEEP_HISTORY,
         }
 

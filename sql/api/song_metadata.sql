@@ -22,4 +22,4 @@ FROM (
     {{ song_names() | indent }}
 ) AS named
 LEFT JOIN (FROM {{ store }}.details WHERE is_current) AS details ON details.song_id = named.song_id;
-COMMENT ON VIEW song_metadata IS 'One row per described song, heard or not, with every column of its metadata.';
+COMMENT ON VIEW song_metadata IS 'One row per described song, heard or not, with every column of its metadata.{{ mark }}';

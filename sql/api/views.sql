@@ -7,15 +7,15 @@ FROM (
     JOIN {{ store }}.histories USING (user_key)
 ) AS listens
 JOIN {{ store }}.catalogue USING (song_key);
-COMMENT ON VIEW plays IS 'One row per user and song heard, with the counts of repeated rows added.';
+COMMENT ON VIEW plays IS 'One row per user and song heard, with the counts of repeated rows added.{{ mark }}';
 
 CREATE OR REPLACE VIEW songs AS
 SELECT song_id, title, artist, release, year FROM {{ store }}.catalogue;
-COMMENT ON VIEW songs IS 'One row per song that has a listener. What is not known is NULL.';
+COMMENT ON VIEW songs IS 'One row per song that has a listener. What is not known is NULL.{{ mark }}';
 
 CREATE OR REPLACE VIEW song_listeners AS
 SELECT song_id, listeners FROM {{ store }}.catalogue JOIN {{ store }}.song_counts USING (song_key);
-COMMENT ON VIEW song_listeners IS 'One row per song: how many users heard it.';
+COMMENT ON VIEW song_listeners IS 'One row per song: how many users heard it.{{ mark }}';
 
 {% for view, comment in (
     ("neighbours", "The most similar songs of each song, as of the last songrec index."),
@@ -29,5 +29,5 @@ JOIN {{ store }}.catalogue AS other ON other.song_key = listed.other_key
 {% if view == "neighbours" %}
 WHERE rank BETWEEN 1 AND {{ state.index.k if state.index else 0 }}
 {% endif %};
-COMMENT ON VIEW {{ view }} IS {{ comment | literal }};
+COMMENT ON VIEW {{ view }} IS {{ (comment ~ mark) | literal }};
 {% endfor %}

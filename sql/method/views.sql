@@ -10,7 +10,7 @@ JOIN {{ store }}.catalogue AS other ON other.song_key = other_listens.song_key
 WHERE other.song_key <> song.song_key
 GROUP BY song.song_id, other.song_id;
 COMMENT ON VIEW song_intersections IS
-    'One row per ordered pair of different songs that share a listener. Filter it to a song.';
+    'One row per ordered pair of different songs that share a listener. Filter it to a song.{{ mark }}';
 
 CREATE OR REPLACE VIEW song_jaccard AS
 -- Not the view song_listeners: IMPORT DATABASE makes views in the order of their names.
@@ -27,7 +27,7 @@ FROM song_intersections AS pair
 JOIN counted AS song ON song.song_id = pair.song_id
 JOIN counted AS other ON other.song_id = pair.other_song_id;
 COMMENT ON VIEW song_jaccard IS
-    'song_intersections with shared listeners over listeners of either song. Filter it to a song.';
+    'song_intersections with shared listeners over listeners of either song. Filter it to a song.{{ mark }}';
 
 CREATE OR REPLACE VIEW user_song_jaccard AS
 WITH user_listens AS NOT MATERIALIZED (
@@ -72,4 +72,4 @@ JOIN {{ store }}.song_counts AS heard_count ON heard_count.song_key = pairs.hear
 JOIN {{ store }}.song_counts AS song_count ON song_count.song_key = pairs.song_key
 WHERE NOT is_heard;
 COMMENT ON VIEW user_song_jaccard IS
-    'One row per user, heard song and unheard song that share a listener. Filter it to a user.';
+    'One row per user, heard song and unheard song that share a listener. Filter it to a user.{{ mark }}';
