@@ -16,9 +16,7 @@ from tests.sizes import small_blocks
 
 # Children fork from a process that has done the slow imports, and has no DuckDB threads.
 CONTEXT = multiprocessing.get_context("forkserver")
-CONTEXT.set_forkserver_preload(
-    ["tests.preloaded", __name__, "songrec_sql.store.adding", "songrec_sql.models.building"]
-)
+CONTEXT.set_forkserver_preload(["tests.preloaded", __name__, "songrec_sql.store.adding"])
 
 
 def start(arguments, scratch, *mishap):

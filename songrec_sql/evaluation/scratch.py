@@ -33,7 +33,7 @@ log = logging.getLogger("songrec_sql")
 
 METADATA_FILTERS = ("tags", "exclude_tags", "playable")
 # What the queries in sql/bulk/ and sql/evaluation/ call.
-CALLED_MACROS = ("allowed_songs", "allowed_new_songs", "hidden_songs", "best_songs", "new_songs")
+CALLED_MACROS = ("allowed_songs", "allowed_new_songs", "hidden_songs", "best_songs")
 BYTES_PER_LISTEN = 65
 # What a limit of 2GB leaves for the scratch store.
 SEARCH_BYTES, SEARCH_BYTES_PER_LISTEN = int(1.4 * 2**30), 100

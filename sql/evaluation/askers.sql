@@ -1,17 +1,9 @@
 -- Puts the split in the keys of the scratch store, which holds only the training listens.
 CREATE TEMP TABLE keyed_rows AS
-WITH hidden_ids AS (SELECT DISTINCT song_id FROM {{ stage }}_rows WHERE is_hidden),
-
-song_keys AS (
-    SELECT song_id, song_key FROM {{ store }}.catalogue
-    UNION ALL
-    SELECT song_id, song_key FROM {{ store }}.new_songs('hidden_ids')
-)
-
 SELECT user_id, song_key, play_count, is_hidden
 FROM {{ stage }}_rows
-{# A hidden song that has no key counts as missed, unless the protocol leaves it out. #}
-{{ "" if protocol.withholds_users else "LEFT " }}JOIN song_keys USING (song_id);
+{# A hidden song that is not in training counts as missed, unless the protocol leaves it out. #}
+{{ "" if protocol.withholds_users else "LEFT " }}JOIN {{ store }}.catalogue USING (song_id);
 
 -- One row per user to be scored, numbered from 0 in the sample's random order.
 CREATE TEMP TABLE test_askers AS

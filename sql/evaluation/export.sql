@@ -9,8 +9,9 @@ COPY (FROM {{ store }}.catalogue) TO {{ (folder / "songs.parquet") | literal }} 
 
 COPY (FROM {{ store }}.timeline WHERE {{ needs_times }}) TO {{ (folder / "timeline.parquet") | literal }} (FORMAT parquet);
 
--- A title that came with a listen is left out: it would give away a song that is only in hidden ones.
-{% for table, condition in (("tracks", "precedence > 0"), ("mismatches", "true")) %}
-COPY (FROM {{ store }}.{{ table }} WHERE {{ has_new_songs }} AND {{ condition }})
+-- Only songs that nobody has heard. If the metadata names just the heard songs, one with no
+-- listener in training is sure to be in a hidden listen.
+{% for table in ("tracks", "mismatches") %}
+COPY (FROM {{ store }}.{{ table }} ANTI JOIN {{ store }}.catalogue USING (song_id) WHERE {{ has_new_songs }})
 TO {{ (folder / (table ~ ".parquet")) | literal }} (FORMAT parquet);
 {% endfor %}

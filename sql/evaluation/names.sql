@@ -6,6 +6,6 @@ SET {% for column in ("title", "artist", "release", "year", "title_key", "artist
 FROM all_songs
 WHERE all_songs.song_id = catalogue.song_id AND coalesce(all_songs.title, all_songs.artist, all_songs.year::VARCHAR) NOT NULL;
 
--- The songs with no listener in training are new songs, which the boost can list.
-INSERT INTO {{ store }}.tracks FROM {{ tracks }} ANTI JOIN {{ store }}.catalogue USING (song_id);
+-- The new songs, which the boost can list.
+INSERT INTO {{ store }}.tracks FROM {{ tracks }};
 INSERT INTO {{ store }}.mismatches FROM all_mismatches;

@@ -3,5 +3,5 @@
 CREATE TEMP TABLE sampled_listens AS
 FROM {{ listens }} SEMI JOIN (FROM song_draws WHERE draw < {{ share | literal }}) USING (song_id);
 
--- The other songs must not come back as songs that nobody has heard.
+-- The same share of the new songs.
 CREATE TEMP VIEW sampled_tracks AS FROM all_tracks WHERE {{ song_draw(seed) }} < {{ share | literal }};

@@ -48,7 +48,7 @@ def test_hand_computed_metrics(caplog):
     assert "Skipped 1 test users" in caplog.text
 
 
-def test_a_boost_finds_new_songs_of_the_metadata_but_not_of_the_hidden_listens(caplog):
+def test_a_boost_lists_new_songs_and_metadata_gives_no_hidden_song_away(caplog):
     listens = histories(ann="axy", bob="ab").assign(artist="Ants", title=list("AXYAB"))
     metadata = pd.DataFrame({"song_id": list("vwx"), "artist": "Ants", "mood": list("+-+")})
     with Recommender.from_frame(listens, metadata=metadata) as opened:
@@ -57,9 +57,9 @@ def test_a_boost_finds_new_songs_of_the_metadata_but_not_of_the_hidden_listens(c
             result = opened.evaluate(histories(ann="xy"), artist_boost=1, **options)
             return list(result.loc[0, ["recall", "mrr", "coverage", "novelty"]])
 
-        # Ann's list is b v w x. Only a hidden listen tells of y.
-        assert boosted() == pytest.approx([1 / 2, 1 / 4, 1 / 2, (1 + 2 + 2 + 2) / 4])
-        assert boosted(tags={"mood": "+"}, exclude_artists="Aunts") == [1 / 2, 1 / 2, 0, 2]
+        # Ann's list is b v w. Only her hidden listens have x and y.
+        assert boosted() == pytest.approx([0, 0, 1 / 2, (1 + 2 + 2) / 3])
+        assert boosted(tags={"mood": "+"}, exclude_artists="Aunts") == [0, 0, 0, 2]
         assert boosted(min_listeners=1) == [0, 0, 1 / 2, 1]
     assert "These artists are not in the data: " in caplog.text
 
