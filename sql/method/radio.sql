@@ -1,49 +1,54 @@
-{% from "method/filters.sql" import ARTIST_GROUP with context %}
 {% from "names/spellings.sql" import spellings with context %}
 
 {# A radio picks each song from those that wait: the nearest to the seeds that it has not played.
    So it cannot repeat a song, and drifts only as fast as near songs run out. #}
 {% set ARTIST_GAP, FEWEST_WAITING, MOST_WAITING = 3, 25, 250 %}
+{% set ARTIST_SPREAD = ARTIST_GAP + 2 %}
 
 {% macro waiting(adventure) -%}
 ({{ FEWEST_WAITING }} + {{ MOST_WAITING - FEWEST_WAITING }} * {{ adventure }})::BIGINT
 {%- endmacro %}
 
-{# `near` has song_key, source and nearness, which is lower for a song nearer to the `seeds`. #}
-{% macro queue(near, seeds, may_play_seeds, length) -%}
+{# `songs` has song_key, song_id, title, artist, artist_group, source and nearness, which is lower
+   for a song nearer to the seeds. Each seed has one more row, with no nearness. #}
+{% macro queue(songs, may_play_seeds, max_per_artist, n, adventure) -%}
 -- One row per recording, in the order in which they start to wait.
 WITH versions AS (
-    SELECT song_key, song_id, source, nearness, artist_group, spellings[4] AS bare_title
-    FROM (
-        SELECT *, {{ ARTIST_GROUP }} AS artist_group, {{ spellings("artist", "title") | indent(8) }} AS spellings
-        FROM {{ store }}.catalogue
-        JOIN (FROM {{ near }} UNION ALL SELECT song_key, NULL, NULL FROM {{ seeds }}) USING (song_key)
-    )
+    SELECT *, {{ spellings("artist", "title") | indent }}[4] AS bare_title
+    FROM {{ songs }}
 ),
 
 -- The seeds themselves, in any version, come last or not at all.
 recordings AS (
     SELECT
-        artist_group, arg_min({song_key: song_key, song_id: song_id, source: source}, nearness) AS song,
-        min(nearness) AS nearness, count(versions.nearness) < count(*) AS is_seed
+        arg_min({song_key: song_key, song_id: song_id, title: title, artist: artist, source: source}, nearness) AS song,
+        artist_group, min(nearness) AS nearness, arg_min(song_key, nearness) < 0 AS is_new,
+        count(versions.nearness) < count(*) AS is_seed
     FROM versions
     GROUP BY artist_group, coalesce(bare_title, song_id)
     HAVING count(versions.nearness) = count(*) OR count(versions.nearness) > 0 AND {{ may_play_seeds }}
 ),
 
+ranked AS (
+    SELECT
+        *, row_number() OVER (ORDER BY is_new, is_seed, nearness) AS own_rank,
+        row_number() OVER (PARTITION BY artist_group ORDER BY is_new, is_seed, nearness) AS artist_rank
+    FROM recordings
+),
+
 -- An artist's songs come spread out, or they could take every place.
 spread AS (
-    SELECT *, greatest(
-        row_number() OVER (ORDER BY is_seed, nearness),
-        {{ ARTIST_GAP + 2 }} * (row_number() OVER (PARTITION BY artist_group ORDER BY is_seed, nearness) - 1)
-    ) AS due
-    FROM recordings
+    SELECT *, row_number() OVER (
+        ORDER BY is_new, is_seed, greatest(own_rank, {{ ARTIST_SPREAD }} * (artist_rank - 1)), nearness
+    ) AS place
+    FROM ranked
+    WHERE {{ max_per_artist }} IS NULL OR artist_rank <= {{ max_per_artist }}
 )
 
-SELECT unnest(song), artist_group, row_number() OVER (ORDER BY is_seed, due, nearness) AS place
+-- New songs only make up the number.
+SELECT unnest(song), artist_group, place
 FROM spread
-ORDER BY is_seed, due, nearness
-LIMIT {{ length }}
+WHERE place <= {{ n }} + CASE WHEN is_new THEN 0 ELSE {{ waiting(adventure) }} END
 {%- endmacro %}
 
 {# How good a waiting song is as the next. `leads_to` lists the last song's followers, best first. #}

@@ -28,7 +28,7 @@ def test_it_repeats_no_recording_and_spaces_out_artists(log, adventure):
 
 def test_it_ends_when_the_songs_do_and_takes_filters(log):
     radio = log.radio(["s020"], 500, artists=ARTISTS[3:4])
-    titles = {t.title for s, t in LOG.listens.tracks.items() if t.artist == ARTISTS[3]}
+    titles = {t.title for t in LOG.tracks.values() if t.artist == ARTISTS[3]}
     assert sorted(radio["title"]) == sorted(titles)
 
 
@@ -75,3 +75,51 @@ def test_no_version_of_a_seed_or_of_a_played_song_comes_again(tmp_path):
 def test_a_users_radio_does_not_open_with_what_they_just_played(log):
     latest = LOG.sessions(30)["u0"][-1][-20:]
     assert not set(latest) & set(ids(log.radio(user="u0", n=10, adventure=0)))
+
+
+def test_a_seed_with_one_listener_leads_to_artists_who_share_its_artists_fans(tmp_path):
+    plays = [("ann", song, at) for at, song in enumerate(["seed", "stray", "kin"])]
+    plays += [(f"fan{i}", song, 99 * at) for i in range(5) for at, song in enumerate(["hit", "b"])]
+    artists = {"seed": "Ants", "hit": "Ants", "kin": "Bees", "b": "Bees", "stray": "Cats"}
+    for at in range(30):
+        plays += [(user, f"x{at}", 999 + 99 * at) for user in ("ann", "fan0", "fan1", "fan2")]
+    tracks = {song: Track(song, artist) for song, artist in artists.items()}
+    with Recommender.open(Log(plays, tracks).load(tmp_path)) as music:
+        assert ids(music.next(["seed"], 2)) == ["stray", "kin"]
+        radio = ids(music.radio(["seed"], 5, adventure=0))
+        assert radio[0] == "kin" and "stray" not in radio
+
+
+@pytest.fixture(scope="module")
+def library(tmp_path_factory):
+    """Five artists with six songs each, of which only a0, b0 and c0 have been played."""
+    tracks = {
+        f"{artist}{at}": Track(f"Song {at}", artist, year=2000 + at)
+        for artist in "abcde" for at in range(6)
+    }  # fmt: skip
+    tracks |= {"a0 live": Track("Song 0 (Live)", "a"), "a1 live": Track("Song 1 (Live)", "a")}
+    plays = [("ann", "a0", 0), ("ann", "c0", 1), ("bob", "b0", 0)]
+    with Recommender.open(Log(plays, tracks).load(tmp_path_factory.mktemp("library"))) as music:
+        yield music
+
+
+def test_new_songs_fill_a_short_list_nearest_artists_first(library):
+    assert ids(library.radio(["a0"], 2, adventure=0)) == ["c0", "b0"]
+    radio = library.radio(["a0"], 4, seed=1)
+    assert sorted(radio[radio.source == "new"].artist) == ["a", "c"]
+    radio = library.radio(["a0"], 15, seed=1)
+    assert len(radio) == 15 and ids(radio) == ids(library.radio(["a0"], 15, seed=1))
+    assert all(a != b for a, b in pairwise(radio.artist))
+
+
+@pytest.mark.parametrize("seed", ["a0", "a1"])
+def test_new_songs_repeat_no_recording_or_seed(library, seed):
+    songs = [song[:2] for song in ids(library.radio([seed], 99))]
+    assert len(songs) == len(set(songs)) == 29 and seed not in songs
+
+
+def test_new_songs_pass_the_filters(library):
+    assert sorted(ids(library.radio(["a0"], min_listeners=1))) == ["b0", "c0"]
+    assert sorted(library.radio(["a0"], max_per_artist=2).artist) == sorted("abcde" * 2)
+    radio = library.radio(user="ann", new_artists=True, min_year=2005)
+    assert sorted(ids(radio)) == ["b5", "d5", "e5"]
