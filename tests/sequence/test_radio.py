@@ -121,5 +121,7 @@ def test_new_songs_repeat_no_recording_or_seed(library, seed):
 def test_new_songs_pass_the_filters(library):
     assert sorted(ids(library.radio(["a0"], min_listeners=1))) == ["b0", "c0"]
     assert sorted(library.radio(["a0"], max_per_artist=2).artist) == sorted("abcde" * 2)
+    assert sorted(ids(library.radio(["a0"], only_songs=["b0", "e3"]))) == ["b0", "e3"]
+    assert list(library.radio(["a0"], artists=["D"]).artist) == ["d"] * 6
     radio = library.radio(user="ann", new_artists=True, min_year=2005)
     assert sorted(ids(radio)) == ["b5", "d5", "e5"]

@@ -1,9 +1,9 @@
 {% from "method/5_rank.sql" import rounded %}
 {% from "method/filters.sql" import ARTIST_GROUP with context %}
-{% from "method/new_songs.sql" import hidden, only_for with context %}
+{% from "method/new_songs.sql" import condition, hidden, only_for with context %}
 {% from "method/radio.sql" import queue, waiting, walk with context %}
 {% from "method/radio_songs.sql" import by_alike_artists, new_after with context %}
-{% from "scoring/parameters.sql" import FILTERS, arguments_for %}
+{% from "scoring/parameters.sql" import FILTERS, arguments_for, is_given %}
 {# All seeds count about equally. #}
 {% set settings = ((state.next_model or sequence.NextModel())._replace(lookback=100.0) | map("literal")) | join(", ") %}
 -- One row per song of a radio. `played` has song_key and step for each seed, and `heard` has asker
@@ -37,12 +37,22 @@ near AS MATERIALIZED (
 ),
 
 -- The metadata is read only if the list may run short, as it can once versions are merged.
-shortage AS MATERIALIZED (SELECT count(*) FROM next_best HAVING count(*) < 3 * n),
+shortage AS MATERIALIZED (SELECT count(*) AS found FROM next_best HAVING count(*) < 3 * n),
 all_artists AS (
     SELECT {{ store }}.fold(artist) AS artist_key FROM (SELECT DISTINCT artist FROM {{ only_for("shortage", store ~ ".tracks") }})
 ),
 
-allowed_new AS MATERIALIZED (FROM {{ store }}.allowed_new_songs('all_artists', {{ FILTERS }})),
+-- Reading every artist's new songs takes seconds if there are a million.
+given_artists AS (FROM all_artists WHERE {{ condition("artists", "artists") }}),
+given_songs AS (FROM {{ store }}.old_and_new_songs(only_songs, true) CROSS JOIN shortage),
+
+allowed_new AS MATERIALIZED (
+    FROM {{ store }}.allowed_new_songs(CASE
+        WHEN {{ is_given("only_songs") }} THEN 'given_songs'
+        WHEN {{ is_given("artists") }} THEN 'given_artists'
+        ELSE 'all_artists'
+    END, {{ FILTERS }})
+),
 
 unhidden_new AS (
     FROM allowed_new
