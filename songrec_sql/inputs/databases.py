@@ -28,6 +28,8 @@ class Service(NamedTuple):
     marks: Mapping[str, str]
     """The tables by which it is known, each with some of its columns."""
     holds_totals: bool
+    has_library: bool
+    """Whether its tracks are all the songs, and not only those that were played."""
 
 
 SERVICES = (
@@ -38,13 +40,16 @@ SERVICES = (
             "media_file": "id title artist album",
         },
         holds_totals=True,
+        has_library=True,
     ),
     Service(
         "Jellyfin",
         {"PlaybackActivity": "DateCreated UserId ItemId ItemType ItemName PlayDuration"},
         holds_totals=False,
+        has_library=False,
     ),
 )
+NAVIDROME_USERS = {"user": "id user_name", "annotation": "user_id play_count"}
 _JELLYFIN_ITEM = "Name Artists AlbumArtists Album ProductionYear Path RunTimeTicks Genres"
 # Jellyfin keeps its library apart from its plays. These are its marks since 10.11, and before.
 JELLYFIN_LIBRARIES = (
@@ -64,6 +69,7 @@ class _Rows(NamedTuple):
     label: str
     query: str
     holds_totals: bool = False
+    is_library: bool = False
 
 
 def open_database(
@@ -82,13 +88,16 @@ def open_database(
         def snapshot(rows: _Rows) -> Snapshot:
             table = database.snapshot(rows.query, is_metadata=role == "metadata")
             table.name, table.paths, table.holds_totals = file.name, [file.path], rows.holds_totals
-            table.format = rows.label
+            table.format, table.is_library = rows.label, rows.is_library
             return table
 
         if role == "metadata":
             return snapshot(contents.metadata())
         listens = contents.listens()
         table = snapshot(listens)
+        if users := contents.users():
+            named = (f"{shown(name)} is {shown(id)}" for name, id in snapshot(users).sample)
+            log.info("%s: for --user, %s", file.name, "; ".join(named) or "nobody has played yet")
         if catalogue := contents.catalogue(beside=listens):
             table.tracks = snapshot(catalogue)
         return table
@@ -137,7 +146,7 @@ class _Contents:
             return self._of_service(self._service, "tracks")
         if any(map(self._has_marks, JELLYFIN_LIBRARIES)):
             query = render("staging/services/jellyfin_library", tables=self._tables)
-            return _Rows("Jellyfin's library", query)
+            return _Rows("Jellyfin's library", query, is_library=True)
         return self._only(self._best(self._catalogues() or self._tables))
 
     def catalogue(self, beside: _Rows) -> _Rows | None:
@@ -151,6 +160,12 @@ class _Contents:
                 _listing(best),
             )
         return self._table(best[0]) if len(best) == 1 else None
+
+    def users(self) -> _Rows | None:
+        """Names and ids. The store keeps the id, or a renamed user's plays would count twice."""
+        if self._service and self._has_marks(NAVIDROME_USERS) and not self._chosen():
+            return _Rows("Navidrome's users", render("staging/services/navidrome_users"))
+        return None
 
     def _chosen(self) -> _Rows | None:
         if query := self._options.get("query"):
@@ -197,7 +212,10 @@ class _Contents:
 
     def _of_service(self, service: Service, part: str) -> _Rows:
         query = render(f"staging/services/{service.name.lower()}_{part}", tables=self._tables)
-        return _Rows(f"{service.name}'s {part}", query, service.holds_totals and part == "listens")
+        label = f"{service.name}'s {part}"
+        if part == "listens":
+            return _Rows(label, query, holds_totals=service.holds_totals)
+        return _Rows(label, query, is_library=service.has_library)
 
     def _given(self, option: str) -> str:
         name = normal_name(self._options.get(option, ""))

@@ -50,6 +50,8 @@ def open_frame(connection: DuckDBPyConnection, source: Any) -> Table:
         return PandasTable(source)
     if hasattr(type(source), "collect_schema") and hasattr(source, "collect"):
         source = source.collect()
+    if (polars := sys.modules.get("polars")) and isinstance(source, polars.DataFrame):
+        source = source.with_columns(column.cast(_typed(polars, column.dtype)) for column in source)
     if not hasattr(source, "__arrow_c_stream__"):
         raise InputError(
             "Expected a path, a pandas or Polars DataFrame, an Arrow table or a DuckDB relation, "
@@ -59,6 +61,15 @@ def open_frame(connection: DuckDBPyConnection, source: Any) -> Table:
         return ArrowTable(connection, source)
     except duckdb.Error as error:
         raise unreadable(FrameTable.name, error) from None
+
+
+def _typed(polars: Any, type: Any) -> Any:
+    """A Polars type with text in place of Null, which DuckDB 2.0 refuses as Polars sends it."""
+    if type == polars.Struct:
+        return polars.Struct({field.name: _typed(polars, field.dtype) for field in type.fields})
+    if type == polars.List:
+        return polars.List(_typed(polars, type.inner))
+    return polars.String if type == polars.Null else type
 
 
 def fields_of(rows: DuckDBPyRelation) -> list[tuple[str, str]]:

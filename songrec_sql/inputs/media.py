@@ -9,17 +9,18 @@ from songrec_sql.inputs.columns import label, mostly, positions
 from songrec_sql.inputs.options import log
 from songrec_sql.inputs.table import Table, is_nested
 
+_DURATION = r"[-\d.,:'\u2019\s]+([eE][-+]?\d+|ms|s|sec|min)?|\d+ days? .*"
 # For each role, its names and what its cells must mostly be: a `location` can also be a town.
 _ROLES = {
     "location": (known.LOCATIONS, r"(?s).*[/\\].*|\w+:\S+|.*\.\w{2,4}"),
-    "duration": (f"{known.SECONDS} {known.MILLISECONDS}", r"[-\d.,: ]+|\d+ days? .*"),
+    "duration": (f"{known.SECONDS} {known.MILLISECONDS}", _DURATION),
     "musicbrainz_id": (known.MUSICBRAINZ_IDS, r".+"),
-    "is_missing": (known.MISSING, r"(?i)[01]|true|false|t|f|yes|no"),
+    "is_missing": (known.MISSING, r"(?i)[01](\.0)?|true|false|t|f|yes|no"),
 }
 # Few songs last for 10,000 seconds, so a column of such numbers has milliseconds.
-_TOO_MANY_SECONDS = r"\d{5,}(\.\d*)?"
+_TOO_MANY_SECONDS = r"\d{5,}([.,]\d*)?|\d([.,]\d+)?[eE]\+?0?[4-6]"
 # Numbers this large could be milliseconds, microseconds or nanoseconds.
-_TOO_MANY_MILLISECONDS = r"\d{8,}(\.\d*)?"
+_TOO_MANY_MILLISECONDS = r"\d{8,}([.,]\d*)?|\d([.,]\d+)?[eE]\+?(0?[7-9]|[1-9]\d)"
 
 
 class Media(NamedTuple):

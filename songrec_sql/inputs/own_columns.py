@@ -10,7 +10,7 @@ from songrec_sql.db.templates import render
 from songrec_sql.inputs.columns import DETAILS, positions
 from songrec_sql.inputs.known import NAMES
 from songrec_sql.inputs.media import Media
-from songrec_sql.inputs.table import Columns, Table
+from songrec_sql.inputs.table import SAMPLE_ROWS, Columns, Table
 from songrec_sql.options.own_columns import OwnColumn
 
 if TYPE_CHECKING:
@@ -23,8 +23,7 @@ _SPELLINGS = {
     "DOUBLE": r"-?(0|[1-9]\d{0,14})\.\d+([eE][-+]?\d\d?)?|-?\d[eE][-+]\d\d?",
     "BOOLEAN": "true|false|True|False|TRUE|FALSE",
 }
-# Where semicolons separate columns, a dot often separates thousands, so 1.200 is left as text.
-_SEMICOLON_SPELLINGS = {"VARCHAR": r"-?[1-9]\d{0,2}\.\d{3}", **_SPELLINGS}
+_DOTTED_SPELLINGS = {"VARCHAR": r"-?[1-9]\d{0,2}\.\d{3}", **_SPELLINGS}
 _WHOLE = r"U?(TINY|SMALL|BIG)INT|U?INTEGER"
 _NUMBER = rf"{_WHOLE}|U?HUGEINT|FLOAT|DOUBLE|DECIMAL\(\d+, ?\d+\)"
 _SIMPLE = rf"{_NUMBER}|BOOLEAN|DATE|TIME[A-Z_ ]*|INTERVAL|UUID|JSON"
@@ -55,18 +54,24 @@ class OwnColumns:
 
     def settle_types(self, table: Table, found: Mapping[int, OwnColumn], number: int) -> None:
         """Widens the columns' types to fit the rows that were staged from the table."""
-        types = {at: {_kept(type)} for at in found if (type := table.type_of(at))}
-        spelled = "|".join(_SPELLINGS.values())
-        for at in found.keys() - types.keys():
-            if any(row[at].strip() and not re.fullmatch(spelled, row[at]) for row in table.sample):
-                types[at] = {"VARCHAR"}
-        if unsure := [at for at in found if at not in types]:
+        spellings = _DOTTED_SPELLINGS if table.dotted_thousands else _SPELLINGS
+        types: dict[int, set[str]] = {}
+        unsure = list(found)
+        # The first rows settle most columns. One with no value has no type, whatever it declares.
+        for limit in (SAMPLE_ROWS, None):
+            if not unsure:
+                break
             fields = [found[at].field for at in unsure]
-            spellings = _SEMICOLON_SPELLINGS if "semicolon" in table.format else _SPELLINGS
-            query = render("staging/text_types", fields=fields, types=spellings, number=number)
+            query = render(
+                "staging/text_types", fields=fields, types=spellings, number=number, limit=limit
+            )
             [masks] = self._connection.execute(query).fetchall()
-            for at, mask in zip(unsure, masks, strict=True):
+            for at, mask in zip(list(unsure), masks, strict=True):
                 types[at] = {t for bit, t in enumerate([*spellings, "VARCHAR"]) if mask >> bit & 1}
+                if declared := mask and table.type_of(at):
+                    types[at] = {_kept(declared)}
+                if declared or "VARCHAR" in types[at]:
+                    unsure.remove(at)
         for at, own in found.items():
             widest = _widest(types[at] | ({own.type} if own.type else set()))
             self._columns[own.name.lower()] = own._replace(type=widest)

@@ -109,8 +109,7 @@ class ListensTable:
             min_seconds=self.options["min_seconds"],
             spelling=self.spelling,
             decimal_commas=any("," in count for count in counts),
-            # Where semicolons separate columns, a dot often separates thousands.
-            dotted_thousands="semicolon" in self.table.format and not has_decimals,
+            dotted_thousands=self.table.dotted_thousands and not has_decimals,
             quoted=self.table.quoted,
             max_plays=MAX_PLAYS,
             numbered=numbered,

@@ -61,6 +61,8 @@ class Table(ABC):
     """Whether `scan` reads the input itself, and not a tidied copy."""
     tracks: Table | None = None
     """The catalogue of a database that holds listens."""
+    is_library = False
+    """Whether it lists all of a music server's songs, so that any other has been deleted."""
     holds_totals = False
     """Whether the rows with no time are running totals."""
     malformed = BadRows()
@@ -74,6 +76,11 @@ class Table(ABC):
 
         Every column is text, but for `plays`, which keeps a numeric type if it has one.
         """
+
+    @property
+    def dotted_thousands(self) -> bool:
+        """Whether 1.200 could be 1200, as it often is where semicolons separate columns."""
+        return self.format.startswith("semicolon")
 
     def type_of(self, position: int) -> str | None:
         """A column's DuckDB type, or None if only its values can tell."""

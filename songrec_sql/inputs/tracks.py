@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -17,11 +18,17 @@ from songrec_sql.inputs.listens import StagedListens
 from songrec_sql.inputs.media import Media, find_media
 from songrec_sql.inputs.options import ReadOptions, Scratch, Source, log
 from songrec_sql.inputs.own_columns import OwnColumns
-from songrec_sql.inputs.table import Columns, Table, cells, unreadable
+from songrec_sql.inputs.table import Columns, Table, cells, shown, unreadable
 from songrec_sql.options.own_columns import OwnColumn
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
+
+_TOTAL = r"(?i)\s*((grand |sub)?totals?|sum|summe|gesamt(ergebnis)?|ergebnis|totaal|totale):?\s*"
+_SPELLINGS = {
+    "year": "Write a year with four digits",
+    "duration": "Write seconds with no thousands separator, or m:ss",
+}
 
 
 def stage_titles(connection: DuckDBPyConnection, listens: StagedListens | None) -> None:
@@ -114,7 +121,33 @@ def _read_metadata(
     [(nameless,)] = connection.execute(render("staging/drop_tracks_without_song")).fetchall()
     if nameless:
         log.warning("%s: left out %s row(s) with no song id", table.name, f"{nameless:,}")
+    _refuse_total(connection, table, number, [*fields.values()], skip)
+    unread = connection.execute(render("staging/unread_cells", number=number)).fetchall()
+    for field, count, example in unread:
+        log.warning(
+            f"{table.name}: the {field} of {count:,} row(s) is left unknown, as a value such as "
+            f"{shown(example)} is ambiguous or unreadable. {_SPELLINGS[field]}."
+        )
     own_columns.settle_types(table, own, number)
+
+
+def _refuse_total(
+    connection: DuckDBPyConnection, table: Table, number: int, own: list[str], skip: bool
+) -> None:
+    """A spreadsheet's total is a bad row, as it is in listens."""
+    for row, label in connection.execute(render("staging/last_track", number=number)).fetchall():
+        if not re.fullmatch(_TOTAL, label):
+            return
+        query = render("staging/drop_total_row", row=row, number=number, own=own)
+        if connection.execute(query).fetchall() == [(0,)]:
+            return
+        cause = f"the last row, {shown(label)}, looks like a total and not a song"
+        if not skip:
+            raise InputError(
+                f"{table.name}: {cause}. Delete it, or pass --skip-bad-rows to leave it out. "
+                "If it is a song, give it a title or move it up."
+            )
+        log.warning("%s: skipped 1 bad row: %s", table.name, cause)
 
 
 def _insert(
@@ -132,6 +165,8 @@ def _insert(
         scan=rows,
         source_number=number,
         from_listens=from_listens,
+        is_library=table.is_library,
+        dotted_thousands=table.dotted_thousands,
         media=media,
         own=own,
         cells=cells({*media.positions, *own}),

@@ -5,6 +5,8 @@
 ALTER TABLE {{ store }}.details ADD COLUMN {{ field }} VARCHAR;
 {% endfor %}
 
+{% include "load/deleted_songs.sql" %}
+
 CREATE OR REPLACE TEMP VIEW staged_details AS
 FROM staged_tracks WHERE {{ FIELDS | join(" IS NOT NULL OR ") }} IS NOT NULL;
 

@@ -9,5 +9,8 @@ SELECT
         WHEN {{ field }} IS NOT NULL THEN {{ 2 ** (types | length) }}
     END), 0),
 {% endfor %}
-FROM temp.staged_tracks
-WHERE NOT from_listens AND source_number = {{ number }}
+FROM (
+    FROM temp.staged_tracks
+    WHERE NOT from_listens AND source_number = {{ number }}
+    {{ "LIMIT %d" % limit if limit }}
+)

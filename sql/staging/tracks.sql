@@ -12,5 +12,8 @@ CREATE OR REPLACE TEMP TABLE staged_tracks (
     location VARCHAR,
     duration DOUBLE,
     musicbrainz_id VARCHAR,
-    is_missing BOOLEAN
+    is_missing BOOLEAN,
+    from_library BOOLEAN, -- whether the input lists all of a music server's songs
+    unread_year VARCHAR, -- the cell, if it has a number that could not be read
+    unread_duration VARCHAR
 )

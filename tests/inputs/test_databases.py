@@ -174,8 +174,19 @@ def test_navidrome_with_only_totals(make, read, rows):
     assert rows(table) == [("ann", "a", "5"), ("ann", "b", "1"), ("bob", "a", "2")]
     assert dict(zip(table.tracks.header, *rows(table.tracks), strict=True)) == {
         "song_id": "a", "title": "Yellow", "artist": "Owls", "release": "Night", "year": "1999",
-        "duration": "200.5", "path": "a.mp3", "mbz_recording_id": None, "missing": None,
+        "duration": "200.5", "path": "a.mp3", "mbz_recording_id": None, "missing": "0",
+        "library": "Navidrome",
     }  # fmt: skip
+
+
+def test_navidrome_says_which_id_is_whose(make, read, rows, caplog):
+    caplog.set_level("INFO", "songrec_sql")
+    users = """
+        CREATE TABLE user (id, user_name, password);
+        INSERT INTO user VALUES ('bob', 'Al', 'x'), ('ann', 'Zoë', 'x'), ('cat', 'Idle', 'x');
+    """
+    assert rows(read(make(NAVIDROME + users)))[0] == ("ann", "a", "5")
+    assert "for --user, 'Zoë' is 'ann'; 'Al' is 'bob'\n" in caplog.text
 
 
 def test_navidrome_after_an_upgrade_counts_each_play_once(make, read, rows):

@@ -134,3 +134,68 @@ def test_titles_from_the_listens_are_distinct(tracks, write):
 def test_a_title_can_be_both_the_song_and_its_name(tracks):
     frame = pd.DataFrame({"user": [1, 2], "title": ["A", "A"]})
     assert tracks(listens=[frame], song_column="title") == [track("A", "A", listens=True)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,title,length\na,A,200\nb,B,100\nTotal,,300\n",
+        "id;genre;sold\na;jazz;1.200\nb;pop;7\n\nGrand Total;;1.207\n;;\n",
+        "id,sold\na,5\nb,7\nTOTAL:,12\n",
+    ],
+)
+def test_a_total_is_a_bad_row(tracks, write, text, caplog):
+    with pytest.raises(InputError, match=r"the last row, .* looks like a total"):
+        tracks(write(text))
+    assert [row[0] for row in tracks(write(text), skip_bad_rows=True)] == ["a", "b"]
+    assert "skipped 1 bad row" in caplog.text
+
+
+def test_a_song_may_be_called_total(tracks, write):
+    texts = [
+        "id,title,sold\na,A,5\nTotal,1999,5\n",
+        "id,title,sold\na,A,5\nb,Total,5\n",
+        "id,genre,sold\na,pop,5\nTotal,jazz,5\n",
+        "id,title\nTotal,\na,A\n",
+        "id,bpm\na,90\nTotal,120\n",
+    ]
+    assert len(tracks(*map(write, texts), skip_bad_rows=True)) == 10
+
+
+@pytest.mark.parametrize(
+    ("column", "read", "unread"),
+    [
+        (
+            "year",
+            dict.fromkeys(
+                ["2.001", "2,001", "2\xa0001", "14.03.2001", "3/14/2001", "20010314"], 2001
+            )
+            | dict.fromkeys(["0", "-1", "n/a", "0000-00-00"]),
+            ["36964", "14/03/01"],
+        ),
+        (
+            "duration_ms",
+            {"215.000": 215, "215,000": 215, "1\xa0200\xa0000": 1200, "2E+05": 200},
+            [],
+        ),
+        ("duration_ms", {"215000 ms": 215}, []),
+        ("length", {"2.15E+05": 215}, []),
+        (
+            "length",
+            {"215.000": 215, "215,250": 215.25, "1,5": 1.5, "0:00": None},
+            ["1,200", "1.200"],
+        ),
+    ],
+)
+def test_numbers_as_spreadsheets_save_them(tracks, write, connection, caplog, column, read, unread):
+    rows = "".join(f"s{n};{cell}\n" for n, cell in enumerate([*read, *unread]))
+    tracks(write(f"song_id;{column}\n{rows}"))
+    values = connection.execute("SELECT coalesce(year, duration) FROM staged_tracks").fetchall()
+    assert [value for (value,) in values] == [*read.values(), *[None] * len(unread)]
+    assert ("is left unknown" in caplog.text) == bool(unread)
+    assert not unread or f"of {len(unread)} row(s)" in caplog.text
+
+
+def test_a_dot_between_commas_is_a_decimal_point(tracks, write, connection):
+    tracks(write('id,duration\na,1.200\nb,"1,200"\n'))
+    assert connection.execute("SELECT duration FROM staged_tracks").fetchall() == [(1.2,), (None,)]

@@ -140,6 +140,22 @@ def test_durations(column, cell, seconds, write):
         assert media(music) == [("a", None, seconds, None, False)]
 
 
+def test_a_column_with_no_values_takes_no_side(write):
+    songs = {"song_id": ["a"], "title": [None], "live": [None], "record": [{"x": [None]}]}
+    with Recommender.from_files(write(LISTENS), write("song_id,live\na,true\n")) as music:
+        music.add(metadata=[pl.DataFrame(songs), pa.table(songs)])
+        assert own(music) == {"live": ("BOOLEAN", [True]), "record": ("JSON", [{"x": [None]}])}
+
+
+def test_only_songs_decide_a_type_and_all_of_them_do(write):
+    rows = "".join(f"s{n},{n},{n},1.0\n" for n in range(300))
+    header = "song_id,bpm,code,missing\n"
+    songs = write(f"{header},per minute,,\n{header}{rows}a,1,x,0.0\n")
+    with Recommender.from_files(write(LISTENS), songs) as music:
+        assert [type for type, _ in own(music).values()] == ["BIGINT", "VARCHAR", "DOUBLE"]
+        assert len(media(music)) == 300
+
+
 def test_timedeltas_in_parquet_keep_their_units(write, tmp_path, caplog):
     (folder := tmp_path / "songs [1]").mkdir()
     for unit in ("s", "ms", "us", "ns"):
@@ -249,7 +265,34 @@ def test_navidrome(tmp_path):
     with Recommender.from_files(database(tmp_path / "navidrome.db", script)) as music:
         assert media(music) == [("a", "a.mp3", 1.5, None, False), ("b", "b.mp3", 2, None, True)]
         assert own(music)["genre"] == ("VARCHAR", ["Jazz", None])
-        assert set(own(music)) == {"genre", "album_artist", "missing"}
+        assert set(own(music)) == {"genre", "album_artist", "missing", "library"}
+
+
+def test_songs_deleted_from_a_library_are_missing(write, tmp_path):
+    def missing():
+        return "".join(row[0] for row in media(music) if row[-1])
+
+    script = """
+        CREATE TABLE annotation (user_id, item_id, item_type, play_count);
+        CREATE TABLE media_file (id, title, artist, album, path);
+        INSERT INTO media_file SELECT value, value, 'X', 'R', value || '.mp3'
+        FROM json_each('["a", "b", "c", "d"]');
+        INSERT INTO annotation SELECT 'ann', id, 'media_file', 1 FROM media_file;
+    """
+    library, store = database(tmp_path / "navidrome.db", script), tmp_path / "store"
+    with Recommender.from_files(library, db=store) as music:
+        others = "song_id,path,mood,library\nb,,sad,\nc,mine.mp3,,\nz,z.mp3,,Navidrome 2\n"
+        music.add(metadata=[write(others), write("song_id,library\na,Navidrome\n")])
+        assert missing() == ""
+        music.add(database(library, "DELETE FROM media_file WHERE id <> 'a'"))
+        assert missing() == "bd"
+        assert own(music)["missing"] == ("BIGINT", [0, 1, 0, 1, None])
+        assert list(music.popular(playable="name").title) == ["a", "c"]
+        version = store.stat().st_mtime_ns
+        music.add(library)
+        assert store.stat().st_mtime_ns == version
+        music.add(database(library, "INSERT INTO media_file VALUES ('d', 'd', 'X', 'R', 'd.mp3')"))
+        assert missing() == "b"
 
 
 @pytest.mark.parametrize("is_old", [False, True])
@@ -273,5 +316,8 @@ def test_jellyfin_library(is_old, write, tmp_path):
     library = database(tmp_path / "library.db", old if is_old else new)
     with Recommender.from_files(write(f"user,song\nann,{song}\n"), library) as music:
         assert tuples(music.sql("FROM song_metadata")) == [
-            (song, "T", "A; B", "R", 1999, "/t.mp3", 200, mbid, "Jazz|Pop", "V")
+            (song, "T", "A; B", "R", 1999, "/t.mp3", 200, mbid, "Jazz|Pop", "V", 0, "Jellyfin")
         ]
+        change = "TypedBaseItems SET guid = x'00'" if is_old else "BaseItems SET Id = '00'"
+        music.add(metadata=database(library, f"UPDATE {change}"))
+        assert [(row[0], row[-1]) for row in media(music)] == [("00", False), (song, True)]

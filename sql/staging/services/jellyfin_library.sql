@@ -20,6 +20,8 @@ SELECT
     Path AS location,
     RunTimeTicks / 1e4 AS duration_ms,
     Genres AS genre,
-    AlbumArtists AS album_artist
+    AlbumArtists AS album_artist,
+    0 AS missing,
+    'Jellyfin' AS library
 FROM {{ "BaseItems" if "BaseItems" in tables else "TypedBaseItems" }} AS item
 WHERE Type = 'MediaBrowser.Controller.Entities.Audio.Audio'
