@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _TOTAL = r"(?i)\s*((grand |sub)?totals?|sum|summe|gesamt(ergebnis)?|ergebnis|totaal|totale):?\s*"
 _SPELLINGS = {
     "year": "Write a year with four digits",
-    "duration": "Write seconds with no thousands separator, or m:ss",
+    "duration": "Write a plain number with no thousands separator, or m:ss",
 }
 
 
