@@ -293,6 +293,13 @@ def test_songs_deleted_from_a_library_are_missing(write, tmp_path):
         assert store.stat().st_mtime_ns == version
         music.add(database(library, "INSERT INTO media_file VALUES ('d', 'd', 'X', 'R', 'd.mp3')"))
         assert missing() == "b"
+        other = database(tmp_path / "other.db", script.replace('"a", "b", "c", "d"', '"x", "y"'))
+        music.add(metadata=other)
+        music.add(library)
+        assert missing() == "b"
+        music.add(metadata=database(other, "DELETE FROM media_file WHERE id = 'y'"))
+        assert missing() == "by"
+        assert own(music)["library"][1][-3:] == ["Navidrome 3", "Navidrome 3", "Navidrome 2"]
 
 
 @pytest.mark.parametrize("is_old", [False, True])
@@ -318,6 +325,10 @@ def test_jellyfin_library(is_old, write, tmp_path):
         assert tuples(music.sql("FROM song_metadata")) == [
             (song, "T", "A; B", "R", 1999, "/t.mp3", 200, mbid, "Jazz|Pop", "V", 0, "Jellyfin")
         ]
-        change = "TypedBaseItems SET guid = x'00'" if is_old else "BaseItems SET Id = '00'"
-        music.add(metadata=database(library, f"UPDATE {change}"))
+        table, id, other = (
+            ("TypedBaseItems", "guid", "x'00'") if is_old else ("BaseItems", "Id", "'00'")
+        )
+        copy = f"INSERT INTO {table} ({id}, {columns}, type) VALUES ({other}, {values})"
+        music.add(metadata=database(library, copy))
+        music.add(metadata=database(library, f"DELETE FROM {table} WHERE {id} <> {other}"))
         assert [(row[0], row[-1]) for row in media(music)] == [("00", False), (song, True)]
