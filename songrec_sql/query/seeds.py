@@ -25,10 +25,8 @@ def with_resolved_seeds(store: Store, call: MacroCall) -> MacroCall:
 
 def resolved(store: Store, names: Sequence[str]) -> tuple[list[str], dict[str, bool]]:
     """The seeds, with heard songs by their ids, and the argument that says what they are."""
-    schema, ids = store.state.schema, {}
-    if names:
-        query = f"SELECT song_id, song_id FROM {schema}.catalogue WHERE song_id IN "
-        ids = dict(store.engine.rows(query + literal(list(names))))
+    schema = store.state.schema
+    ids = {song_id: song_id for song_id in store.song_ids_among(names)}
     if others := [name for name in names if not (name in ids or name.startswith(ARTIST_PREFIX))]:
         found = f"{schema}.find_songs({literal(others)}, true)"
         query = f"SELECT name, song_id FROM {schema}.catalogue JOIN {found} USING (song_key)"

@@ -63,8 +63,18 @@ class Store:
         """Whether any play has an exact time or a session."""
         return bool(self.run("store/has_order"))
 
+    def song_ids_among(self, names: Sequence[str]) -> set[str]:
+        """Far quicker than matching names. The limit ends the scan early for popular songs."""
+        query = (
+            f"SELECT song_id FROM {self.state.schema}.catalogue "
+            f"WHERE song_id IN {literal(list(names))} ORDER BY song_key LIMIT {len(set(names))}"
+        )
+        return {song_id for (song_id,) in self.engine.rows(query)}
+
     def unknown(self, kind: str, names: Sequence[str]) -> list[str]:
         """The names that are none of the store's "users", "songs" or "artists"."""
+        if "songs" in kind and not (names := list(set(names) - self.song_ids_among(names))):
+            return []
         query = f"FROM {self.state.schema}.unknown_names({literal(kind)}, {literal(list(names))})"
         return [name for (name,) in self.engine.rows(query)]
 

@@ -5,6 +5,7 @@
 CREATE OR REPLACE MACRO recommend(user, {{ option.parameters(["n"] + options) }}) AS TABLE
 WITH plain_answer AS (FROM {{ store }}.plain_recommendations(user, n)),
 indexed_answer AS (FROM {{ store }}.plain_indexed(user, n)),
+filtered_answer AS (FROM {{ store }}.plain_filtered(user, n, {{ groups.filters | join(", ") }})),
 answer AS (FROM {{ store }}.user_recommendations(user, n, {{ options | join(", ") }}))
 
 FROM query_table(CASE
@@ -15,6 +16,10 @@ FROM query_table(CASE
                 AND indexed::VARCHAR = 'true' THEN 'indexed_answer'
             ELSE 'answer'
         END
+{% if is_small and not state.default_model %}
+    WHEN {{ option.only_length(options | reject("in", groups.filters), declared.n.high) | indent(8) }}
+        THEN 'filtered_answer'
+{% endif %}
     ELSE 'answer'
 END) AS songs
 ORDER BY songs.rank;

@@ -1,15 +1,19 @@
-{% from "scoring/parameters.sql" import FILTERS %}
+{% from "method/new_songs.sql" import only_for with context %}
+{% from "scoring/parameters.sql" import FILTERS, any_given %}
+{% set is_filtered = any_given(groups.song_filters) %}
+{% set ALLOWED = "query_table(CASE WHEN %s THEN 'filtered_once' ELSE 'allowed' END)" % is_filtered %}
 -- One row per asker and song that passes the filters and could be among their first n, given the
 -- bounds in `sums`. With `fills`, the most-listened other songs join a list that would be short.
 -- `askers` has asker and slack: the most that a song with no row in `sums` can have.
 CREATE OR REPLACE MACRO {{ store }}.contenders(askers, heard, sums, n, fills, is_plain, {{ FILTERS }}) AS TABLE
 WITH allowed AS NOT MATERIALIZED (FROM {{ store }}.allowed_songs({{ FILTERS }})),
+filtered_once AS MATERIALIZED (FROM allowed),
 hidden AS (FROM {{ store }}.hidden_songs(heard, {{ FILTERS }})),
 
 candidates AS MATERIALIZED (
     SELECT song_sums.*, listeners, popularity_rank, artist_group
     FROM query_table(sums) AS song_sums
-    JOIN allowed USING (song_key)
+    JOIN {{ ALLOWED }} USING (song_key)
     ANTI JOIN hidden USING (asker, song_key)
 ),
 
@@ -45,6 +49,18 @@ depths AS (
     FROM open_lists
     LEFT JOIN seen USING (asker)
     GROUP BY asker, slack
+),
+
+-- The first d places always hold d songs that may share a list, if that many exist.
+all_placed AS (SELECT *, popularity_rank AS place FROM allowed),
+
+allowed_placed AS (
+    SELECT *, sum(within_cap::INTEGER) OVER (ORDER BY popularity_rank) AS place
+    FROM (
+        SELECT *, max_per_artist IS NULL
+            OR max_per_artist >= row_number() OVER (PARTITION BY artist_group ORDER BY popularity_rank) AS within_cap
+        FROM {{ only_for("open_lists", ALLOWED) }}
+    )
 )
 
 -- Not a join, for which the planner might hash the candidates, all under one key.
@@ -52,6 +68,6 @@ FROM candidates
 WHERE (at_most < (SELECT cut FROM cuts WHERE cuts.asker = candidates.asker)) IS NOT TRUE
 UNION ALL BY NAME
 SELECT asker, song_key, listeners, popularity_rank, artist_group, 0 AS at_least, slack AS at_most
-FROM allowed
+FROM query_table(CASE WHEN {{ is_filtered }} OR max_per_artist IS NOT NULL THEN 'allowed_placed' ELSE 'all_placed' END)
 JOIN depths ON place <= depth
 ANTI JOIN seen USING (asker, song_key);

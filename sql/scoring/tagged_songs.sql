@@ -18,11 +18,6 @@ query(list_reduce(['SELECT NULL AS column_name, NULL AS song_id, NULL AS cell WH
     lambda songrec_column: list_position({{ known }}, songrec_column)
 ))), lambda songrec_all, songrec_next: songrec_all || ' UNION ALL ' || songrec_next))
 {%- endmacro %}
-{# Case and accents do not matter, nor the zeros that end a fraction. Punctuation does: C# is not C. #}
-{% macro spelling(text) -%}
-{% set plain = "regexp_replace(trim(%s), '^(-?\\d+)(?:\\.0*|(\\.\\d*[1-9])0*)$', '\\1\\2')" % text %}
-{{ store }}.fold({{ plain }}) || regexp_replace({{ plain }}, '[\pL\pM\pN\s''’]', '', 'g')
-{%- endmacro %}
 -- One row per song that has any of the tags, a struct or a map from columns to one value or a list.
 -- `has_all` says whether it has a value for each of those columns.
 CREATE OR REPLACE MACRO {{ store }}.tagged_songs(tags) AS TABLE
@@ -58,13 +53,22 @@ parts AS (
     FROM (SELECT DISTINCT all_cells.column_name, all_cells.cell FROM all_cells) AS listed
 ),
 
+-- Case and accents do not matter, nor the zeros that end a fraction. Punctuation does: C# is not C.
+-- These patterns take milliseconds to prepare, so both sides are spelled in one step.
+spelled AS MATERIALIZED (
+    SELECT
+        plain.column_name, plain.cell,
+        {{ store }}.fold(plain.part) || regexp_replace(plain.part, '[\pL\pM\pN\s''’]', '', 'g') AS spelling
+    FROM (
+        SELECT * REPLACE (regexp_replace(trim(sides.part), '^(-?\d+)(?:\.0*|(\.\d*[1-9])0*)$', '\1\2') AS part)
+        FROM (FROM parts UNION ALL BY NAME FROM wanted) AS sides
+    ) AS plain
+),
+
 matching_cells AS MATERIALIZED (
-    SELECT parts.column_name, parts.cell
-    FROM parts
-    SEMI JOIN wanted
-        ON wanted.column_name = parts.column_name
-        AND {{ spelling("wanted.part") }}
-            = {{ spelling("parts.part") }}
+    SELECT spelled.column_name, spelled.cell
+    FROM spelled
+    SEMI JOIN (FROM spelled AS sought WHERE sought.cell IS NULL) USING (column_name, spelling)
 ),
 
 likely_tracks AS (

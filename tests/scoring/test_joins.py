@@ -19,6 +19,7 @@ EVERY_FILTER = ", ".join(f"{k} := {v}" for f in FILTERS[1:3] + FILTERS[4:] for k
 CALLS = [
     "recommend('u17', n := 5)",
     "recommend('zed', why := true, fallback := 'popular')",
+    "recommend('u17', max_per_artist := 1, exclude_songs := ['Title solo'], new_artists := true)",
     "recommend('u17', why := true, measure := 'rp3beta', artist_boost := 0.1, weighting := 'log')",
     f"recommend('u03', {EVERY_FILTER}, artists := ['Artist C', 'Artist D'])",
     f"recommend_from(['{HIT}', 'Title solo'], weights := [0.5, 1], why := true)",
@@ -26,6 +27,7 @@ CALLS = [
     "recommend_from(['artist:Artist A'], by_artist := true, why := true, artist_boost := 9)",
     "recommend_all(n := 2, user_ids := ['fan', 'u17'], max_per_artist := 1)",
     f"similar_songs('{HIT}', n := 3)",
+    f"similar_songs('{HIT}', n := 3, by_id := true)",
     f"similar_songs('{HIT}', artist_boost := 1)",
     "similar_artists('artist a', n := 2)",
     "similar_artists('Artist C', measure := 'rp3beta')",
