@@ -11,9 +11,9 @@ WITH seeds AS MATERIALIZED (
 ),
 
 sums AS (
-    SELECT other_key AS song_key, sum(weight * {{ similarity("strength", model) }}) AS total
+    SELECT {{ store }}.unplanned(other_key) AS song_key, sum(weight * {{ similarity("strength", model) }}) AS total
     FROM {{ store }}.followers JOIN seeds USING (song_key)
-    GROUP BY other_key
+    GROUP BY 1
 ),
 
 followed AS MATERIALIZED (
