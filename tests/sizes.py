@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 import pytest
 
 SMALL = {
+    "models.building.MOST_SONGS_TO_SCAN": 0,
     "models.neighbours.DEEP_LISTENERS": 6,
     "models.neighbours.DEEP_NEIGHBOURS": 9,
     "models.neighbours.MOST_PAIRS_PER_BLOCK": 900,

@@ -16,6 +16,8 @@ from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
 
+MOST_SONGS_TO_SCAN = 20_000
+
 
 def build(
     store: Store,
@@ -25,6 +27,8 @@ def build(
     scheduler: str | None = None,
 ) -> None:
     """Builds what `model` needs. Without a model, builds again whatever the store has."""
+    if store.state.sizes.songs > MOST_SONGS_TO_SCAN:
+        store.run("bulk/name_indexes")
     index, weights, saved = store.state.index, store.state.weights, store.state.default_model
     if k and not model and saved and saved.measure == "ease":
         model = saved

@@ -25,11 +25,10 @@ def with_resolved_seeds(store: Store, call: MacroCall) -> MacroCall:
 
 def resolved(store: Store, names: Sequence[str]) -> tuple[list[str], dict[str, bool]]:
     """The seeds, with heard songs by their ids, and the argument that says what they are."""
-    schema = store.state.schema
     ids = {song_id: song_id for song_id in store.song_ids_among(names)}
-    if others := [name for name in names if not (name in ids or name.startswith(ARTIST_PREFIX))]:
-        found = f"{schema}.find_songs({literal(others)}, true)"
-        query = f"SELECT name, song_id FROM {schema}.catalogue JOIN {found} USING (song_key)"
-        ids |= store.engine.rows(query)
+    for is_strict in (True, False):
+        if others := [n for n in names if not (n in ids or n.startswith(ARTIST_PREFIX))]:
+            query = f"FROM {store.state.schema}.plain_song_ids({literal(others)}, {is_strict})"
+            ids |= store.engine.rows(query)
     kind = "by_id" if ids.keys() >= set(names) else "by_artist"
     return [ids.get(name, name) for name in names], {kind: True}

@@ -44,6 +44,8 @@ def take_in(store: Store, gathered: Gathered) -> Taken:
         else:
             rows = gathered.rows
             _take_lists(store, context)
+    if len(gathered.parts) > 1 and store.state.lasting:
+        store.run("load/sort_users")
     with engine.step("Naming songs"):
         [(renamed, matched, tracks, mismatches)] = store.run("load/catalogue", **context)
         store.run("load/song_counts", key_limit=key_limit)

@@ -64,11 +64,9 @@ class Store:
         return bool(self.run("store/has_order"))
 
     def song_ids_among(self, names: Sequence[str]) -> set[str]:
-        """Far quicker than matching names. The limit ends the scan early for popular songs."""
-        query = (
-            f"SELECT song_id FROM {self.state.schema}.catalogue "
-            f"WHERE song_id IN {literal(list(names))} ORDER BY song_key LIMIT {len(set(names))}"
-        )
+        """Far quicker than matching names."""
+        catalogue, listed = f"{self.state.schema}.catalogue", literal(list(names))
+        query = f"SELECT song_id FROM {catalogue} WHERE song_id IN {listed}"
         return {song_id for (song_id,) in self.engine.rows(query)}
 
     def unknown(self, kind: str, names: Sequence[str]) -> list[str]:

@@ -3,20 +3,10 @@
 CREATE OR REPLACE MACRO {{ store }}.plain_similar(song, n, by_id) AS TABLE
 WITH wanted AS MATERIALIZED (SELECT song AS songrec_argument, n AS songrec_length),
 
-by_name AS (FROM {{ store }}.find_songs((SELECT songrec_argument FROM wanted)::VARCHAR, false)),
-
--- Popular songs come first in the catalogue, and this limit ends the scan at the song.
-by_its_id AS (
-    SELECT songrec_key AS song_key
-    FROM (SELECT song_id AS songrec_id, song_key AS songrec_key FROM {{ store }}.catalogue)
-    WHERE songrec_id = song::VARCHAR
-    ORDER BY songrec_key LIMIT 1
-),
-
 nearest AS MATERIALIZED (
     SELECT rank::BIGINT AS rank, other_key, shared_listeners::BIGINT AS shared_listeners, similarity
     FROM {{ store }}.neighbours
-    JOIN query_table(CASE WHEN by_id IS TRUE THEN 'by_its_id' ELSE 'by_name' END) USING (song_key)
+    JOIN {{ store }}.find_songs((SELECT songrec_argument FROM wanted)::VARCHAR, false, are_ids := by_id) USING (song_key)
     WHERE rank BETWEEN 1 AND (SELECT songrec_length FROM wanted)
     LIMIT {{ state.index.k if state.index else 0 }} -- This drops no row. It shows the planner which side of the next join is small.
 )

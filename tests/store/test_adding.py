@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from songrec_sql import InputError, Recommender
+from songrec_sql import InputError, Recommender, UnknownSongError
 from tests.interfaces import assert_holds, songrec, tuples
 from tests.reference import Track
 from tests.sizes import MEMORY_LIMIT
@@ -31,8 +31,10 @@ def test_adds_in_any_pieces_equal_one_load(tmp_path):
         assert set(recommender.search("title", 1000).song_id) == titled | {"unheard"}
 
 
-def test_later_metadata_renames_songs_for_search_too(hand_store, copy_of, tmp_path):
+@pytest.mark.usefixtures("small_blocks")
+def test_later_metadata_renames_songs_for_search_and_the_index_too(hand_store, copy_of, tmp_path):
     store = copy_of(hand_store)
+    songrec("index", "--db", store)
     names = {
         "a": Track("Renamed", "Ants", "Second", 1991),
         "f": Track("Phi", "Frogs", "Pond", 2020),
@@ -43,6 +45,10 @@ def test_later_metadata_renames_songs_for_search_too(hand_store, copy_of, tmp_pa
         found = {
             text: list(recommender.search(text).song_id) for text in ("alpha", "renamed", "phi")
         }
+        assert len(recommender.sql("FROM duckdb_indexes()")) == 3
+        assert list(recommender.similar("Frogs - Phi").song_id) == ["e"]
+        with pytest.raises(UnknownSongError):
+            recommender.similar("Alpha")
     assert found == {"alpha": [], "renamed": ["a"], "phi": ["f"]}
 
 

@@ -51,3 +51,6 @@ def test_listens_that_do_not_fit_in_memory_go_through_buckets(tmp_path, monkeypa
     with Recommender.open(World(WORLD.rows[:100], WORLD.tracks).load(tmp_path)) as recommender:
         recommender.add(World(WORLD.rows[100:]).write(tmp_path, "more")[0])
         assert_holds(recommender, WORLD)
+        with recommender._handle.reading() as store:
+            users = store.engine.rows(f"SELECT user_id FROM {store.state.schema}.users")
+        assert users == sorted(users)

@@ -24,7 +24,11 @@ next_parts AS MATERIALIZED (
 ),
 
 part_seeds AS (SELECT asker, song_key, sum(weight) AS weight FROM next_parts GROUP BY asker, song_key),
-seeds AS MATERIALIZED (FROM query_table(CASE WHEN has_parts THEN 'part_seeds' ELSE 'own_seeds' END)),
+
+seeds AS MATERIALIZED (
+    SELECT {{ store }}.unplanned(asker) AS asker, song_key, weight
+    FROM query_table(CASE WHEN has_parts THEN 'part_seeds' ELSE 'own_seeds' END)
+),
 
 next_terms AS (
     {{ terms("%s.followers_of('seeds', %s, indexed)" % (store, NEXT_MODEL), "seeds", NEXT_BY_NAME) | indent }}
@@ -41,7 +45,7 @@ candidates AS (
 followed AS MATERIALIZED (FROM {{ store }}.best_songs('candidates', n, max_per_artist, false)),
 
 -- With a full list these are empty, and nothing more is counted.
-short_askers AS MATERIALIZED (SELECT 0 AS asker, 0 AS slack FROM followed HAVING count(*) < n),
+short_askers AS MATERIALIZED (SELECT {{ store }}.unplanned(0) AS asker, 0 AS slack FROM followed HAVING count(*) < n),
 short_seeds AS MATERIALIZED (
     SELECT asker, song_key, listeners, weight
     FROM {{ store }}.song_counts JOIN (FROM seeds JOIN short_askers USING (asker)) USING (song_key)
