@@ -33,7 +33,7 @@ log = logging.getLogger("songrec_sql")
 # The oldest DuckDB that songrec-sql supports must open what the newest writes.
 STORAGE_VERSION = "v1.5.0"
 # A look-up reads whole groups of rows. With DuckDB's own size, 122,880, it takes twice as long.
-ROW_GROUP_SIZE = 8192
+ROW_GROUP_SIZE = 16384
 # The store that this thread last changed, so that a late Ctrl-C can say so.
 published: ContextVar[Path | None] = ContextVar("published", default=None)
 
