@@ -21,6 +21,8 @@ from songrec_sql.store.store import Store
 log = logging.getLogger("songrec_sql")
 
 Result = dict[str, Any]
+# DuckDB does not count the arrays in which it sums by key, and the metrics' sums are wide.
+SMALL_ARRAYS = {"perfect_ht_threshold": 17}
 
 
 class Judge:
@@ -109,7 +111,7 @@ class Judge:
     def measure(self, name: str) -> Result:
         """The metrics of the lists in test_lists."""
         query = self.store.render("evaluation/metrics", protocol=self.protocol, n=self.protocol.at)
-        with self.store.engine.lending():
+        with self.store.engine.lending(), self.store.engine.tuned(SMALL_ARRAYS):
             cursor = self.store.engine.connection.execute(query)
             names = [column[0] for column in cursor.description]
             return {"model": name, **dict(zip(names, cursor.fetchall()[0], strict=True))}

@@ -24,10 +24,16 @@ class NextJudge:
         judge = self._judge
         if judge.filters["new_artists"] or judge.filters["hide_duplicates"]:
             return judge.popularity()
-        judge.store.run("evaluation/next/popular", filters=judge.filters, n=judge.protocol.at)
+        with judge.store.engine.lending():
+            judge.store.run("evaluation/next/popular", filters=judge.filters, n=judge.protocol.at)
         return judge.measure("popularity")
 
     def judge(self, model: NextModel) -> Result:
+        # Between the steps too, since freed arrays are not given back to the system at once.
+        with self._judge.store.engine.lending():
+            return self._lists_judged(model)
+
+    def _lists_judged(self, model: NextModel) -> Result:
         judge, store = self._judge, self._judge.store
         if self._counted != model.built_part():
             count_followers(store, model)

@@ -35,6 +35,8 @@ METADATA_FILTERS = ("tags", "exclude_tags", "playable")
 # What the queries in sql/bulk/ and sql/evaluation/ call.
 CALLED_MACROS = ("allowed_songs", "allowed_new_songs", "hidden_songs", "best_songs")
 BYTES_PER_LISTEN = 65
+# Sorting and joining every play takes memory that DuckDB does not count.
+SHARE_FOR_PLAYS = 0.85
 # What a limit of 2GB leaves for the scratch store.
 SEARCH_BYTES, SEARCH_BYTES_PER_LISTEN = int(1.4 * 2**30), 100
 
@@ -71,6 +73,8 @@ def judging(
             if by_metadata:
                 source.run("evaluation/export_passing", given=by_metadata, **copying)
             engine.take_over(source.engine)
+            if split.protocol.hides != "songs":
+                engine.keep_to(int(engine.memory_bytes() * SHARE_FOR_PLAYS))
         with engine.translating_errors():
             with engine.step("Hiding listens"):
                 engine.run("evaluation/import", folder=engine.scratch())

@@ -79,6 +79,8 @@ class Scorer:
         askers, entries, weights = self._query("bulk/askers", plays=plays)
         for run in matrices.runs(entries + self._n, entries_per_group(self._store)):
             group = askers[run.start : run.stop]
+            if run.start:
+                self._store.engine.shed()  # The earlier lists would crowd out the similarities.
             best = self._score(plays, group)
             lengths = np.diff(best.starts)
             columns = {
