@@ -154,6 +154,8 @@ def tune_ours(
     users: int,
     **how: int,
 ) -> tuple:
+    if artists is not None:  # A song that only the test has would pass for a new one.
+        artists = artists[artists["song_id"].isin(training["song"])]
     with Recommender.from_frame(training, "user", "song", "plays", artists) as recommender:
         # The test rows are named only so that tune sets no others aside.
         board = recommender.tune(test, at=AT, **how)

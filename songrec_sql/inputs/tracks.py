@@ -121,7 +121,7 @@ def _read_metadata(
     [(nameless,)] = connection.execute(render("staging/drop_tracks_without_song")).fetchall()
     if nameless:
         log.warning("%s: left out %s row(s) with no song id", table.name, f"{nameless:,}")
-    _refuse_total(connection, table, number, [*fields.values()], skip)
+    _drop_total(connection, table, number, [*fields.values()])
     unread = connection.execute(render("staging/unread_cells", number=number)).fetchall()
     for field, count, example in unread:
         log.warning(
@@ -131,23 +131,14 @@ def _read_metadata(
     own_columns.settle_types(table, own, number)
 
 
-def _refuse_total(
-    connection: DuckDBPyConnection, table: Table, number: int, own: list[str], skip: bool
-) -> None:
-    """A spreadsheet's total is a bad row, as it is in listens."""
+def _drop_total(connection: DuckDBPyConnection, table: Table, number: int, own: list[str]) -> None:
     for row, label in connection.execute(render("staging/last_track", number=number)).fetchall():
-        if not re.fullmatch(_TOTAL, label):
-            return
         query = render("staging/drop_total_row", row=row, number=number, own=own)
-        if connection.execute(query).fetchall() == [(0,)]:
-            return
-        cause = f"the last row, {shown(label)}, looks like a total and not a song"
-        if not skip:
-            raise InputError(
-                f"{table.name}: {cause}. Delete it, or pass --skip-bad-rows to leave it out. "
-                "If it is a song, give it a title or move it up."
+        if re.fullmatch(_TOTAL, label) and connection.execute(query).fetchall() == [(1,)]:
+            log.warning(
+                f"{table.name}: left out the last row, {shown(label)}, which is a spreadsheet's "
+                "total. If it is a song, give it a title or move it up."
             )
-        log.warning("%s: skipped 1 bad row: %s", table.name, cause)
 
 
 def _insert(

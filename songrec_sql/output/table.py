@@ -116,7 +116,7 @@ def _split(columns: list[Column]) -> tuple[list[Column], list[Column], list[list
     if "heard_song_id" in names:
         once.add("song_listeners")  # Of the one song being explained.
     if names & {"song_id", "heard_song_id"}:
-        may_be_blank = (*METADATA, "user_id")
+        may_be_blank = (*METADATA, "user_id", "through_artist", "last_played")
         columns = [c for c in columns if c.name not in may_be_blank or any(c.cells) or not c.cells]
     above = [c for c in columns if c.name in once and len(set(c.cells)) == 1 and c.cells[0]]
     why = [c for c in columns if c.name == "why" and c.type in ("VARCHAR", "")]

@@ -1,16 +1,13 @@
-{% from "store/described.sql" import DETAILS, NAMES, song_names with context %}
-{% set columns = {} %}
-{% for name in ["song_id"] + NAMES + DETAILS %}{{ columns.update({name: name}) or "" }}{% endfor %}
-{% for own in state.own_columns %}{{ columns.update({own.name: own.field}) or "" }}{% endfor %}
+{% from "store/described.sql" import FIELD_OF, TRACK_FIELDS, song_names with context %}
 {% set asked = "list_transform(json_keys(to_json(tags)), lambda songrec_name: lower(songrec_name))" %}
-{% set known = columns | map("lower") | list | literal %}
+{% set known = FIELD_OF | map("lower") | list | literal %}
 {% set unknown = "list_filter(%s, lambda songrec_asked: songrec_asked NOT IN %s)" % (asked, known) %}
 {% set booleans = state.own_columns | selectattr("type", "eq", "BOOLEAN") | map(attribute="name") | map("lower") | list %}
 {# One row per song and column that is asked for. `query` keeps the other columns from being planned. #}
 {% macro cells(names_from) -%}
 query(list_reduce(['SELECT NULL AS column_name, NULL AS song_id, NULL AS cell WHERE false'] || list_select([
-{% for name, field in columns.items() %}
-{% set songs = names_from if field in ["song_id", "track_id"] + NAMES else "current_details" %}
+{% for name, field in FIELD_OF.items() %}
+{% set songs = names_from if field in TRACK_FIELDS else "current_details" %}
     {{ ("SELECT %s, song.song_id, song.%s::VARCHAR FROM %s AS song" % (name | lower | literal, field, songs)) | literal }},
 {% endfor %}
 ], list_distinct(list_transform(
@@ -99,7 +96,7 @@ FROM query_table(CASE
         THEN error('Bad option: tags must be a struct or a map, such as {genre: ''jazz''}.')
     WHEN len({{ unknown }}) > 0
         THEN error({{ "Bad option: the metadata has no column '" | literal }} || {{ unknown }}[1]
-            || {{ ("'. Its columns are " ~ columns | join(", ") ~ ".") | literal }})
+            || {{ ("'. Its columns are " ~ FIELD_OF | join(", ") ~ ".") | literal }})
     WHEN len({{ asked }}) = 1 THEN 'by_one_column'
     ELSE 'by_several_columns'
 END);

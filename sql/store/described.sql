@@ -4,6 +4,11 @@
 {# The columns of the table `details` that hold values. A track's id is in `tracks` already. #}
 {% set FIELDS = DETAILS + ["is_missing"]
     + state.own_columns | map(attribute="field") | reject("eq", "track_id") | list %}
+{# The field that holds each column of the metadata, and those fields that are in `tracks`. #}
+{% set FIELD_OF = {} %}
+{% for name in ["song_id"] + NAMES + DETAILS %}{{ FIELD_OF.update({name: name}) or "" }}{% endfor %}
+{% for own in state.own_columns %}{{ FIELD_OF.update({own.name: own.field}) or "" }}{% endfor %}
+{% set TRACK_FIELDS = ["song_id", "track_id"] + NAMES %}
 {# The order in which one source's tracks of a song are chosen. #}
 {% set BEST_TRACK = "title IS NULL, track_id, title, artist, release, year" %}
 

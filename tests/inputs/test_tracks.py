@@ -144,11 +144,9 @@ def test_a_title_can_be_both_the_song_and_its_name(tracks):
         "id,sold\na,5\nb,7\nTOTAL:,12\n",
     ],
 )
-def test_a_total_is_a_bad_row(tracks, write, text, caplog):
-    with pytest.raises(InputError, match=r"the last row, .* looks like a total"):
-        tracks(write(text))
-    assert [row[0] for row in tracks(write(text), skip_bad_rows=True)] == ["a", "b"]
-    assert "skipped 1 bad row" in caplog.text
+def test_a_total_is_left_out(tracks, write, text, caplog):
+    assert [row[0] for row in tracks(write(text))] == ["a", "b"]
+    assert "left out the last row" in caplog.text
 
 
 def test_a_song_may_be_called_total(tracks, write):
@@ -159,7 +157,7 @@ def test_a_song_may_be_called_total(tracks, write):
         "id,title\nTotal,\na,A\n",
         "id,bpm\na,90\nTotal,120\n",
     ]
-    assert len(tracks(*map(write, texts), skip_bad_rows=True)) == 10
+    assert len(tracks(*map(write, texts))) == 10
 
 
 @pytest.mark.parametrize(
