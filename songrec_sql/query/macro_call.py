@@ -36,12 +36,21 @@ def checked_arguments(store: Store, group: type, options: Mapping[str, Any]) -> 
     given = {name: v for name, v in values.items() if v is not None and v is not False}
     for name, option in declared(group).items():
         if isinstance(option, Names) and name in given:
-            kind = option.column.removesuffix("_id") + "s"
-            if unknown := store.unknown(kind.replace("songs", "catalogued_songs"), given[name]):
-                log.warning(f"These {kind} are not in the data: {some(unknown)}.")
+            _report_unknown(store, name, option.column.removesuffix("_id") + "s", given[name])
         elif isinstance(option, Tags) and (unknown := _unknown_tags(store, given.get(name, {}))):
             log.warning(f"No song has these tags: {some(unknown)}.")
+    has_years = f"FROM {store.state.schema}.tracks WHERE year IS NOT NULL LIMIT 1"
+    if given.keys() & {"min_year", "max_year"} and not store.engine.rows(has_years):
+        log.warning("No song in the data has a year, so none passes a filter on years.")
     return given
+
+
+def _report_unknown(store: Store, option: str, kind: str, names: Sequence[str]) -> None:
+    unheard = store.unknown(kind, names)
+    if unknown := unheard and store.unknown(f"new_{kind}", unheard):
+        log.warning(f"These {kind} are not in the data: {some(unknown)}.")
+    if (new := sorted({*unheard} - {*unknown})) and not option.startswith("exclude"):
+        log.info(f"These {kind} have no listener yet: {some(new)}.")
 
 
 def _unknown_tags(store: Store, tags: Mapping[str, Sequence[str]]) -> list[str]:

@@ -70,8 +70,11 @@ class Store:
         return {song_id for (song_id,) in self.engine.rows(query)}
 
     def unknown(self, kind: str, names: Sequence[str]) -> list[str]:
-        """The names that are none of the store's "users", "songs" or "artists"."""
-        if "songs" in kind and not (names := list(set(names) - self.song_ids_among(names))):
+        """The names that are none of the store's "users", "songs" or "artists".
+
+        The kinds "new_songs" and "new_artists" look in the metadata.
+        """
+        if kind == "songs" and not (names := list(set(names) - self.song_ids_among(names))):
             return []
         query = f"FROM {self.state.schema}.unknown_names({literal(kind)}, {literal(list(names))})"
         return [name for (name,) in self.engine.rows(query)]

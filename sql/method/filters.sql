@@ -1,7 +1,7 @@
 {% from "names/spellings.sql" import as_list %}
 
 {# What a song must satisfy, for each option in SongFilters. {value} is the option's value. #}
-{% set songs_named = "(SELECT song_key FROM %s.find_songs({value}, true))" % store %}
+{% set songs_named = "(SELECT song_key FROM %s.find_songs({value}, true, all_ids := true))" % store %}
 {% set artists_named = "(SELECT %s.fold(unnest(%s)))" % (store, as_list("{value}")) %}
 {% set tagged = "SELECT song_id FROM %s.tagged_songs({value})" % store %}
 {% set media = "SELECT song_id FROM %s.media" % store %}

@@ -1,8 +1,8 @@
 {% from "names/spellings.sql" import DESCRIBED, as_list %}
 -- find_songs, but a name that means no heard song may mean new songs, if they are by one artist.
 -- Only those have an artist and artist_key.
-CREATE OR REPLACE MACRO {{ store }}.old_and_new_songs(wanted_names, skip_unknown) AS TABLE
-WITH old_matches AS MATERIALIZED (FROM {{ store }}.find_songs(wanted_names, true)),
+CREATE OR REPLACE MACRO {{ store }}.old_and_new_songs(wanted_names, skip_unknown, all_ids := false) AS TABLE
+WITH old_matches AS MATERIALIZED (FROM {{ store }}.find_songs(wanted_names, true, all_ids := all_ids)),
 
 other_names AS MATERIALIZED (
     FROM (SELECT unnest({{ as_list("wanted_names") }}) AS listed_name) AS listed (name)

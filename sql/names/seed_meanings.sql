@@ -45,7 +45,7 @@ seed_complaints AS (
     SELECT CASE
         WHEN starts_with(name, '{{ PREFIX }}') THEN format('Unknown song: no song by "{}" has a listener.', artist)
         WHEN artist IS NULL THEN format('Unknown song: "{}" has no listener yet, and no artist to go by.', name)
-        ELSE format('Unknown song: "{}" has no listener yet, nor has any song by "{}".', name, artist)
+        ELSE format('Unknown song: "{}" has no listener yet, nor has any song by "{}". Choose a song that has been played: popular lists some.', name, artist)
     END AS complaint
     FROM meant_artists ANTI JOIN found_artists USING (name)
     UNION ALL

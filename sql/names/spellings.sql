@@ -19,7 +19,7 @@ list_transform([
 {%- endmacro %}
 
 {# A song as a line of a message. #}
-{% set DESCRIBED = "chr(10) || '  ' || song_id || '  ' || concat_ws(' - ', artist, title)" %}
+{% set DESCRIBED = "chr(10) || '  ' || concat_ws('  ', song_id, nullif(concat_ws(' - ', artist, title), song_id))" %}
 
 {% macro without_articles(key) %}regexp_replace({{ key }}, '\b(the|and) ', '', 'g'){% endmacro %}
 

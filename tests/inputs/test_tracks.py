@@ -142,6 +142,8 @@ def test_a_title_can_be_both_the_song_and_its_name(tracks):
         "id,title,length\na,A,200\nb,B,100\nTotal,,300\n",
         "id;genre;sold\na;jazz;1.200\nb;pop;7\n\nGrand Total;;1.207\n;;\n",
         "id,sold\na,5\nb,7\nTOTAL:,12\n",
+        "id;sold\na;1.200\nb;900\nTotal;2.100\n",
+        'id,sold\na,"1,200.00"\nb,216.00\nTotal,"1,416.00"\n',
     ],
 )
 def test_a_total_is_left_out(tracks, write, text, caplog):

@@ -2,6 +2,7 @@
 
 import json
 
+import pandas as pd
 import pytest
 
 from songrec_sql import AmbiguousSongError, Recommender, UnknownSongError
@@ -132,6 +133,30 @@ def test_an_unknown_name_comes_with_suggestions(named, store, name):
 def test_naming_a_song_twice_counts_it_once(named):
     answer = named.recommend_from(["broken", "Broken Halo", "Straße"])
     assert_rows(answer, NAMED.reference.recommend_from(["broken", "street"]))
+
+
+def test_in_a_filter_an_artist_and_title_mean_all_their_ids(named):
+    assert list(named.popular(only_songs=["Beyonce - Halo"]).song_id) == ["halo", "halo-live"]
+    assert not {"halo", "halo-live"} & {*named.popular(exclude_songs=["Beyonce - Halo"]).song_id}
+    with pytest.raises(AmbiguousSongError):
+        named.popular(exclude_songs=["home"])
+
+
+def test_a_filter_tells_unheard_names_from_unknown_ones(named, caplog):
+    caplog.set_level("INFO", "songrec_sql")
+    named.popular(artists=["unheard", "Nobody"], exclude_songs=["Unheard - Halo"], min_year=1990)
+    assert caplog.messages == [
+        'These artists are not in the data: "Nobody".',
+        'These artists have no listener yet: "unheard".',
+        "No song in the data has a year, so none passes a filter on years.",
+    ]
+
+
+def test_a_suggestion_does_not_repeat_an_id_that_is_a_name():
+    listens = pd.DataFrame({"user": ["ann"], "artist": ["Owls"], "title": ["Yellow"]})
+    with Recommender.from_frame(listens) as music, pytest.raises(UnknownSongError) as raised:
+        music.similar("Owls - Yelow")
+    assert str(raised.value).endswith("these:\n  Owls - Yellow")
 
 
 def test_an_ambiguous_name_lists_its_candidates_everywhere(named, store):

@@ -44,7 +44,7 @@ all_artists AS (
 
 -- Reading every artist's new songs takes seconds if there are a million.
 given_artists AS (FROM all_artists WHERE {{ condition("artists", "artists") }}),
-given_songs AS (FROM {{ store }}.old_and_new_songs(only_songs, true) CROSS JOIN shortage),
+given_songs AS (FROM {{ store }}.old_and_new_songs(only_songs, true, all_ids := true) CROSS JOIN shortage),
 
 allowed_new AS MATERIALIZED (
     FROM {{ store }}.allowed_new_songs(CASE
