@@ -11,7 +11,7 @@ WITH given_names AS MATERIALIZED (
 meanings AS MATERIALIZED (
     SELECT
         name, count(song_key) AS songs, list(song_key) AS song_keys,
-        count(song_key) > 1 AND (NOT all_ids OR bool_or(is_title_alone)) AS is_ambiguous
+        count(song_key) > 1 AND bool_or(is_title_alone OR NOT all_ids) AS is_ambiguous
     FROM given_names
     LEFT JOIN {{ store }}.closest_songs('given_names') USING (name)
     GROUP BY name

@@ -13,7 +13,7 @@ WITH seeds AS MATERIALIZED (
 sums AS (
     SELECT {{ store }}.unplanned(other_key) AS song_key, sum(weight * {{ similarity("strength", model) }}) AS total
     FROM {{ store }}.followers JOIN seeds USING (song_key)
-    GROUP BY 1
+    GROUP BY ALL
 ),
 
 followed AS MATERIALIZED (
