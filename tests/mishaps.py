@@ -120,6 +120,7 @@ def killed_with_a_file_in(folder, pattern):
 
 def disk_full_at(size, fatal):
     """No file grows past `size`. If `fatal`, the process dies in the middle of that write."""
+    sys.dont_write_bytecode = True  # Python would keep a cut file, and fail on it later.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL if fatal else signal.SIG_IGN)
