@@ -14,6 +14,23 @@ from tests import sizes  # noqa: E402
 from tests.worlds import BY_HAND, INDEX_DEPTH, WORLD, World  # noqa: E402
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--one-case-each",
+        action="store_true",
+        help="Runs only the last case of each test, but all cases of the readers and writers.",
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    def kind(item):
+        is_whole = item.path.parent.name in ("inputs", "output")
+        return item.path, item.name if is_whole else item.originalname
+
+    if config.getoption("--one-case-each"):
+        items[:] = {kind(item): item for item in items}.values()
+
+
 @pytest.fixture(autouse=True)
 def plain_logging():
     """Undoes what an earlier command, run in this process, did to the logger."""
