@@ -10,15 +10,16 @@ md5_number('song:{{ seed }}:' || song_id) / pow(2, 128)
 played_at < CASE WHEN is_exact THEN {{ time }} ELSE date_trunc('day', {{ time }}) END
 {%- endmacro %}
 
-{# The other relations of split.sql, from `stage`_training and the listens in `stage`_pairs. #}
-{% macro sample_and_rows(stage, protocol, seed) -%}
+{# The other relations of split.sql, from `stage`_training and the listens in `stage`_pairs.
+   `unheard` is a clause that keeps the pairs which are not in training. #}
+{% macro sample_and_rows(stage, protocol, seed, unheard) -%}
 -- A song that the user is known to have heard is no find.
-CREATE TEMP TABLE {{ stage }}_finds AS FROM {{ stage }}_pairs ANTI JOIN {{ stage }}_training USING (user_id, song_id);
+CREATE TEMP TABLE {{ stage }}_finds AS FROM {{ stage }}_pairs {{ unheard }};
 
 CREATE TEMP TABLE {{ stage }}_sample AS
 SELECT user_id, row_number() OVER (ORDER BY md5_number({{ seed }} || ':' || user_id)) AS place
 FROM (SELECT DISTINCT user_id FROM {{ stage }}_finds)
-SEMI JOIN {{ stage }}_training USING (user_id)
+SEMI JOIN (SELECT DISTINCT user_id FROM {{ stage }}_training) USING (user_id)
 ORDER BY place
 LIMIT {{ protocol.max_users | literal }};
 

@@ -24,7 +24,7 @@ SELECT user_id, song_id, sum(play_count)::BIGINT
 FROM test_earlier SEMI JOIN {{ kept }} USING (user_id, song_id)
 GROUP BY user_id, song_id;
 
-{{ sample_and_rows("test", protocol, seed) }}
+{{ sample_and_rows("test", protocol, seed, "ANTI JOIN test_training USING (user_id, song_id)") }}
 
 -- The test listens that were taken out of the data, those that are replays, and the test users of
 -- whom nothing else is known.
