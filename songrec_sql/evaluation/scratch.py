@@ -7,7 +7,6 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, nullcontext
-from dataclasses import replace
 from typing import Any
 
 from songrec_sql import inputs
@@ -26,7 +25,6 @@ from songrec_sql.store import macros
 from songrec_sql.store.gathering import gather
 from songrec_sql.store.handle import StoreHandle
 from songrec_sql.store.loading import ON_ALL_THREADS, take_in
-from songrec_sql.store.state import Sizes
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
@@ -148,7 +146,7 @@ def _load_listens(store: Store, stage: str) -> None:
             gathered = gather(engine, f"({staged})")
         if gathered.rows:
             take_in(store, gathered)
-            _count(store)
+            store.update_sizes()
 
 
 def _load_sessions(store: Store, stage: str) -> None:
@@ -160,12 +158,7 @@ def _load_sessions(store: Store, stage: str) -> None:
                 "evaluation/next/histories", stage=stage, has_unordered=has_unordered, **piece
             )
         store.run("evaluation/next/training", stage=stage, key_limit=key_limit)
-    _count(store)
-
-
-def _count(store: Store) -> None:
-    [sizes] = store.run("store/sizes")
-    store.state = replace(store.state, sizes=Sizes(*sizes))
+    store.update_sizes()
 
 
 def _define_macros(store: Store) -> None:

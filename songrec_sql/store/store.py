@@ -94,12 +94,14 @@ class Store:
                 self.engine.untune()
             raise
 
+    def update_sizes(self) -> None:
+        [sizes] = self.run("store/sizes")
+        self.state = replace(self.state, sizes=Sizes(*sizes))
+
     def save(self, **changes: Any) -> None:
         """Ends a write: records the new state, and writes the views and macros for it."""
-        [sizes] = self.run("store/sizes")
-        self.state = replace(
-            self.state, sizes=Sizes(*sizes), sql_fingerprint=fingerprint(), **changes
-        )
+        self.update_sizes()
+        self.state = replace(self.state, sql_fingerprint=fingerprint(), **changes)
         self.state = replace(self.state, sql_digests=macros.save(self))
         self.run("store/save_state")
         self.has_changed = True

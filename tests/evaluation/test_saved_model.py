@@ -38,9 +38,9 @@ def test_plain_ease_means_the_saved_weights_and_others_do_not_displace_them(musi
     assert "model" not in music.recommend(USER)
 
 
-def test_a_search_with_no_time_still_weighs_the_saved_model_without_its_boost(music):
-    music.index(measure="cosine", shrink=7, artist_boost=1, save=True)
-    board = music.tune(time_budget=1e-6, measures="rp3beta", listens_only=True, save=True)
+def test_a_search_with_no_time_still_weighs_the_saved_model(music):
+    music.index(measure="cosine", shrink=7, save=True)
+    board = music.tune(time_budget=1e-6, measures="rp3beta", save=True)
     models = [model for model in board["model"] if model != "popularity"]
     assert set(models) == {"jaccard", "cosine shrink=7"}
     assert facts(music)["default_model"] == models[0]
@@ -95,6 +95,12 @@ def test_advice_on_an_index_of_another_model_is_not_to_build_it_again(music):
     music.index(3, shrink=5)
     with pytest.raises(StoreError, match="index with --measure cosine"):
         music.recommend(USER, indexed=True)
+
+
+def test_tuning_on_listens_only_drops_a_saved_boost(music):
+    music.index(measure="cosine", artist_boost=1, save=True)
+    board = music.tune(time_budget=1e-6, listens_only=True, save=True)
+    assert set(board["model"]) == {"jaccard", "cosine", "popularity"}
 
 
 def test_a_batch_of_only_unknown_users_is_an_error(music):
