@@ -12,7 +12,7 @@ import pandas as pd
 
 from benchmarks.data import open_store
 from benchmarks.measure import MEMORY_LIMIT, Times, check_agree, report
-from songrec_sql.db.templates import literal
+from songrec_sql.db.expressions import literal
 from songrec_sql.query.macro_call import MacroCall
 
 

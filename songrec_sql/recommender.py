@@ -19,7 +19,7 @@ from songrec_sql.options.heatmap import DEFAULT_HEARD, HeatmapOptions, HeatmapSi
 from songrec_sql.options.kinds import StrPath, checked, take, texts
 from songrec_sql.output import Destination
 from songrec_sql.query.answerer import Answerer, Id
-from songrec_sql.query.macro_call import MacroCall
+from songrec_sql.query.asking import Asked
 from songrec_sql.query.model_messages import warn_of_idle_boost
 from songrec_sql.query.own_sql import Frames, Parameters, run_own_sql
 from songrec_sql.query.writing import Writer
@@ -176,7 +176,7 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
         return Writer(handle, destination.rooted_at(path_prefix))
 
     def showing_sql(self, full: bool = False) -> SqlSource:
-        """The same questions, answered with their SQL: the method, or in `full` its shortcut."""
+        """The same questions, answered with their SQL: the method, in `full` with its shortcut."""
         return SqlSource(self._handle, full=full)
 
     def add(
@@ -267,13 +267,18 @@ class SqlSource(Answerer[str]):
         super().__init__(handle)
         self._full = full
 
-    def _prepare_model(self, store: Store, call: MacroCall) -> None:
+    def _learn_and_deliver(self, asked: Asked) -> str:
         """Nothing is scored, so nothing needs learning."""
+        with self._handle.reading() as store:
+            return self._deliver(store, asked)
 
-    def _deliver(self, store: Store, call: MacroCall) -> str:
-        from songrec_sql.query.shown_sql import shown_sql
-
-        return shown_sql(store, call, full=self._full)
+    def _deliver(self, store: Store, asked: Asked) -> str:
+        notes, query = [], asked.sql(store)
+        if not store.state.lasting:
+            notes.append("These tables are in memory. For SQL that a shell can run, load a store.")
+        if not self._full and query != (query := asked.sql(store, is_narrowed=False)):
+            notes.append("A shortcut gives these rows faster: see --show-sql=full.")
+        return "".join(f"-- {note}\n" for note in notes) + f"{query};"
 
     def _run(self, *_: Any, **__: Any) -> NoReturn:
         raise OptionError("This question takes many queries, so it has no one SQL to show.")

@@ -8,7 +8,7 @@ import click
 from click import option
 
 from songrec_sql.cli import flags
-from songrec_sql.cli.flags import FILE, examples, once
+from songrec_sql.cli.flags import FILE, examples
 from songrec_sql.cli.opening import Options, answering, history_reading
 from songrec_sql.options.asking import (
     SEED_AMOUNT,
@@ -43,7 +43,7 @@ show_sql = option(
     is_flag=False,
     flag_value="method",
     metavar="[=full]",
-    help="Print the SQL instead of running it. With =full, that of the shortcut that would run.",
+    help="Print the SQL instead of running it. With =full, any shortcut too.",
 )
 
 
@@ -55,7 +55,7 @@ show_sql = option(
         "recommend --db music.duckdb --all --indexed --output nightly.parquet",
     ),
 )
-@once("--user", help="For this user of the data.")
+@option("--user", help="For this user of the data.")
 @option("--song", "songs", multiple=True, help=f"For someone who heard this. {SEED_HELP}")
 @weights
 @history_file
@@ -92,7 +92,7 @@ def recommend(everyone: bool, stats: bool, **options: Any) -> None:
     ),
 )
 @option("--song", "songs", multiple=True, help=f"Just played; the latest goes last. {SEED_HELP}")
-@once("--user", help="After this user's latest session.")
+@option("--user", help="After this user's latest session.")
 @show_sql
 @flags.of(Length, NextOptions)
 @flags.output
@@ -110,7 +110,8 @@ def next_songs(**options: Any) -> None:
     )
 )
 @option("--song", "songs", multiple=True, help=f"Stay near this. {SEED_HELP} Repeatable.")
-@once("--user", help="Stay near what this user played last.")
+@option("--user", help="Stay near what this user played last.")
+@show_sql
 @flags.of(RadioLength, RadioOptions)
 @flags.output
 @flags.data
@@ -121,7 +122,7 @@ def radio(**options: Any) -> None:
 
 
 @click.command(epilog=examples('similar --db music.duckdb --song "Artist - Title"'))
-@once("--song", required=True, help=SEED_HELP)
+@option("--song", required=True, help=SEED_HELP)
 @show_sql
 @flags.of(Length, SimilarOptions)
 @flags.output
@@ -138,8 +139,8 @@ def similar(**options: Any) -> None:
         'explain --db music.duckdb --from "One title" --from "Another" --song "Title"',
     ),
 )
-@once("--song", required=True, help=SONG_HELP)
-@once("--user", help="For this user of the data.")
+@option("--song", required=True, help=SONG_HELP)
+@option("--user", help="For this user of the data.")
 @option("--from", "songs", multiple=True, help="For someone who heard this song. Repeatable.")
 @weights
 @history_file
@@ -160,6 +161,7 @@ def explain(**options: Any) -> None:
 
 @click.command(epilog=examples("search --db music.duckdb harbour waltz"))
 @click.argument("text", nargs=-1, required=True)
+@show_sql
 @flags.of(Length)
 @flags.output
 @flags.data
@@ -174,10 +176,11 @@ def search(text: tuple[str, ...], **options: Any) -> None:
         "history --db music.duckdb --user USER", "history --db music.duckdb --file scrobbles.csv"
     ),
 )
-@once("--user", help="A user of the data.")
+@option("--user", help="A user of the data.")
 @option(
     "--file", type=FILE, multiple=True, help="An exported history: shows what each song matches."
 )
+@show_sql
 @flags.of(HistoryLength)
 @flags.output
 @flags.data
@@ -186,11 +189,14 @@ def history(**options: Any) -> None:
     _take_more_files(options)
     if (options["user"] is None) == (not options["file"]) or (options["file"] and options["n"]):
         raise click.UsageError("Give either --user, with or without -n, or --file.")
+    if options["show_sql"] and options["file"]:
+        raise click.UsageError("--show-sql prints the SQL for --user.")
     _answer("match_history" if options["file"] else "history", options)
 
 
 @click.command(epilog=examples("popular --db music.duckdb --min-year 2000 --max-per-artist 1"))
-@once("--user", help="Leave out what this user has heard.")
+@option("--user", help="Leave out what this user has heard.")
+@show_sql
 @flags.of(Length, PopularOptions)
 @flags.output
 @flags.data

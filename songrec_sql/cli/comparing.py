@@ -9,7 +9,7 @@ import click
 
 from songrec_sql.cli import flags
 from songrec_sql.cli.asking import _answer, show_sql
-from songrec_sql.cli.flags import FILE, examples, once
+from songrec_sql.cli.flags import FILE, examples
 from songrec_sql.cli.opening import files_read, open_data, read_lists
 from songrec_sql.options.artists import ArtistLength, ArtistOptions
 from songrec_sql.options.heatmap import HeatmapOptions, HeatmapSize
@@ -28,7 +28,7 @@ def similar_artists(name: tuple[str, ...], **options: Any) -> None:
 
 
 @click.command(epilog=examples("heatmap --db music.duckdb --user USER --output heatmap.png"))
-@once("--user", required=True, help="For this user of the data.")
+@click.option("--user", required=True, help="For this user of the data.")
 @click.option("-o", "--output", type=FILE, required=True, help="A PNG, SVG or PDF file.")
 @flags.of(HeatmapSize, HeatmapOptions)
 @flags.data

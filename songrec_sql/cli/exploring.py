@@ -16,7 +16,7 @@ from songrec_sql.cli import flags
 from songrec_sql.cli.flags import examples
 from songrec_sql.cli.opening import answering, open_data
 from songrec_sql.db.engine import Engine
-from songrec_sql.db.templates import literal
+from songrec_sql.db.expressions import literal
 from songrec_sql.errors import QueryError
 from songrec_sql.options.data import Resources
 from songrec_sql.options.kinds import take

@@ -54,10 +54,7 @@ def flag(name: str, declared: kinds.Option, **overrides: Any) -> Decorator:
         settings.update(default=declared.default, show_default=True)
     elif declared.when_unset:
         settings["help"] += f"  [default: {declared.when_unset}]"
-    make: Callable[..., Decorator] = (
-        once if isinstance(declared, kinds.File) and declared.once else option
-    )
-    return make(*(declared.flags or [kinds.flag_of(name)]), name, **settings | overrides)
+    return option(*(declared.flags or [kinds.flag_of(name)]), name, **settings | overrides)
 
 
 def group(*decorators: Decorator) -> Decorator:
@@ -71,17 +68,6 @@ def group(*decorators: Decorator) -> Decorator:
 
 def examples(*lines: str) -> str:
     return "\b\nExample:\n" + "\n".join(f"  songrec {line}" for line in lines)
-
-
-def once(*names: str, **settings: Any) -> Decorator:
-    """An option that is an error if repeated, where keeping only the last would lose input."""
-
-    def only(_context: click.Context, _parameter: click.Parameter, values: tuple[str, ...]) -> Any:
-        if len(values) > 1:
-            raise click.BadParameter("give it only once.")
-        return next(iter(values), None)
-
-    return option(*names, multiple=True, callback=only, **settings)
 
 
 def _log_at(level: int) -> Callable[[click.Context, click.Parameter, bool], None]:

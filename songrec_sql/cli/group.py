@@ -7,6 +7,7 @@ import os
 import re
 import signal
 import sys
+from collections import Counter
 from typing import Any
 
 import click
@@ -57,6 +58,12 @@ class Songrec(click.Group):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(0)
 
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        name, command, words = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _refuse_repeats(click.Context(command, ctx, name), words)
+        return name, command, words
+
     def _with_flags(self, ctx: click.Context, error: OptionError) -> str:
         """The message, with Python's names such as min_year spelled as the command's flags."""
         command = self.commands[ctx.invoked_subcommand or ""]
@@ -64,6 +71,17 @@ class Songrec(click.Group):
         return re.sub(
             r"(?<!\S)[a-z]+(_[a-z]+)+\b(?!=)", lambda m: flags.get(m[0], m[0]), str(error)
         )
+
+
+def _refuse_repeats(context: click.Context, words: list[str]) -> None:
+    """Click would keep the last value of an option that takes one, and drop the others."""
+    _, _, given = context.command.make_parser(context).parse_args(list(words))
+    for option, times in Counter(given).items():
+        is_switch = (
+            isinstance(option, click.Option) and option.is_flag and not option.secondary_opts
+        )
+        if times > 1 and not (option.multiple or is_switch):
+            raise click.BadParameter("give it only once.", context, option)
 
 
 @click.group(

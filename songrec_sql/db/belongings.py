@@ -7,7 +7,7 @@ import logging
 import duckdb
 
 from songrec_sql.db.engine import Engine
-from songrec_sql.db.templates import identifier, literal
+from songrec_sql.db.expressions import identifier, literal
 
 log = logging.getLogger("songrec_sql")
 

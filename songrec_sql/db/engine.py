@@ -18,7 +18,8 @@ import duckdb
 
 from songrec_sql import errors
 from songrec_sql.db import interrupts, progress
-from songrec_sql.db.templates import literal, render
+from songrec_sql.db.expressions import literal
+from songrec_sql.db.templates import render
 from songrec_sql.options.data import Resources
 
 # Sums over a dense range of keys then go into an array instead of a hash table.
@@ -255,11 +256,15 @@ def translate_errors(connection: duckdb.DuckDBPyConnection | None = None) -> Ite
         raise errors.StoreError(f"{error.filename or 'Cannot write'}: {error.strerror}.") from error
 
 
+def error_of(message: str) -> errors.SongrecError:
+    """The error of the kind that the message's first words say."""
+    return ERROR_OPENINGS[message.partition(":")[0]](message)
+
+
 def translate(error: duckdb.Error) -> errors.SongrecError:
     message = re.sub(r"^Invalid Input Error: ", "", str(error))
-    for opening, kind in ERROR_OPENINGS.items():
-        if message.startswith(opening):
-            return kind(message.split("\n\nLINE ")[0])
+    if message.startswith(tuple(ERROR_OPENINGS)):
+        return error_of(message.split("\n\nLINE ")[0])
     if "flattening correlated subquery" in message:
         return errors.QueryError(f"{message}. To pass a column to a macro, upgrade to DuckDB 2.0.")
     notes = getattr(error, "__notes__", [])

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from enum import Enum, auto
 
 from songrec_sql.db.engine import JOINS_AS_WRITTEN, Engine
-from songrec_sql.db.templates import literal
+from songrec_sql.db.expressions import literal
 
 
 class Planning(Enum):

@@ -17,6 +17,7 @@ from songrec_sql.options.model import Model
 from songrec_sql.options.protocols import protocol_for
 from songrec_sql.options.recency import recency_in
 from songrec_sql.options.sequence import NextModel, NextModelOptions
+from songrec_sql.query.asking import Asked
 from songrec_sql.query.model_messages import announce_choice
 from songrec_sql.store import files
 from songrec_sql.store.handle import StoreHandle
@@ -52,7 +53,7 @@ class Evaluating:
         _refuse(options, declared(NextModelOptions), "goes with --protocol next")
         with self._handle.reading() as store:
             state = store.state
-            announce_choice(store, options)
+            announce_choice(store, Asked("recommend_all", options))
         model, indexed, k = state.model_for(options), options["indexed"], options["k"]
         if k and not (indexed or model.measure == "ease"):
             raise OptionError("-k goes with --indexed, or with --measure ease.")

@@ -8,6 +8,7 @@ from datetime import timedelta
 from typing import Any
 
 from songrec_sql.db import progress
+from songrec_sql.db.templates import MANY_ASKERS
 from songrec_sql.errors import OptionError
 from songrec_sql.models.building import build
 from songrec_sql.models.ease.learning import solve
@@ -50,7 +51,11 @@ class Judge:
         if not recency:
             return self._judge(name, model, source)
         [(idle, askers)] = self.store.run(
-            "evaluation/recent_plays", weighting=model.weighting, recency=recency
+            "evaluation/recent_plays",
+            **MANY_ASKERS,
+            weighting=model.weighting,
+            half_life=recency.get("half_life"),
+            since=recency.get("since"),
         )
         if idle == askers:
             raise OptionError(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from songrec_sql.db.templates import MANY_ASKERS
 from songrec_sql.evaluation.judge import Judge, Result
 from songrec_sql.models.followers import count_followers
 from songrec_sql.models.sources import Listed
@@ -38,7 +39,7 @@ class NextJudge:
         if self._counted != model.built_part():
             count_followers(store, model)
             self._counted = model.built_part()
-        context = {"model": model, "filters": judge.filters, "n": judge.protocol.at}
+        context = {"model": model, "filters": judge.filters, "n": judge.protocol.at, **MANY_ASKERS}
         store.run("evaluation/next/seeds", **context)
         [(cases,)] = store.run("evaluation/clear_lists")
         followers = Listed(store, "follower_similarities")

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import logging
 import math
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from typing import Any
 
 from songrec_sql import inputs
 from songrec_sql.db.engine import JOINS_AS_WRITTEN, Engine
+from songrec_sql.db.expressions import Sql, given
 from songrec_sql.db.templates import render
 from songrec_sql.errors import InputError
 from songrec_sql.evaluation.judge import Judge
 from songrec_sql.evaluation.sampling import Sample, drop_users
 from songrec_sql.evaluation.splitting import Split
 from songrec_sql.models.ease import solvers
-from songrec_sql.options.asking import Filters
-from songrec_sql.options.kinds import take
+from songrec_sql.options.asking import Filters, SongFilters
+from songrec_sql.options.kinds import declared, take
 from songrec_sql.options.recency import recency_in
-from songrec_sql.query.macro_call import checked_arguments
-from songrec_sql.store import macros
+from songrec_sql.query.asking import Asked
+from songrec_sql.query.naming import filters_looked_up
 from songrec_sql.store.gathering import gather
 from songrec_sql.store.handle import StoreHandle
 from songrec_sql.store.loading import ON_ALL_THREADS, take_in
@@ -29,9 +29,6 @@ from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
 
-METADATA_FILTERS = ("tags", "exclude_tags", "playable")
-# What the queries in sql/bulk/ and sql/evaluation/ call.
-CALLED_MACROS = ("allowed_songs", "allowed_new_songs", "hidden_songs", "best_songs")
 BYTES_PER_LISTEN = 65
 # Sorting and joining every play takes memory that DuckDB does not count.
 SHARE_FOR_PLAYS = 0.85
@@ -51,25 +48,26 @@ def judging(
     is_next = split.protocol.hides == "sessions"
     needs_times = is_recent or test is not None or split.protocol.hides != "songs"
     filters: dict[str, Any] = {**take(Filters, {**options, "min_listeners": None})}
-    by_metadata = {name: filters.pop(name) for name in METADATA_FILTERS if filters[name]}
     with ExitStack() as stack:
         with handle.reading() as source, source.engine.step("Reading listens"):
-            if is_next and not source.has_order():
+            if is_next and not source.state.sizes.has_order:
                 raise InputError(
                     "--protocol next needs plays with times or sessions, and the data has none."
                 )
             session_gap = source.state.next_model_for(options).session_gap
-            checked_arguments(source, Filters, filters | by_metadata)  # Warns of unknown names.
+            Asked("recommend_all", {**filters, "measure": "jaccard"}).check(source.state)
+            filters |= filters_looked_up(source, filters)
             boost = source.state.model_for(options).artist_boost
             may_boost = not options.get("listens_only") if tuning else boost > 0
             # Only a boost lists songs with no listener, and a limit on listeners drops them.
             has_new_songs = may_boost and not (is_next or split.protocol.min_listeners)
             engine = stack.enter_context(closing(Engine(source.engine.resources)))
             stack.enter_context(source.engine.lending())
-            copying = {"folder": engine.scratch(), "has_new_songs": has_new_songs}
-            source.run("evaluation/export", needs_times=needs_times, **copying)
-            if by_metadata:
-                source.run("evaluation/export_passing", given=by_metadata, **copying)
+            source.run(
+                "evaluation/export",
+                folder=engine.scratch(), needs_times=needs_times, filters=filters,
+                lists_new_songs=has_new_songs,
+            )  # fmt: skip
             engine.take_over(source.engine)
             if split.protocol.hides != "songs":
                 engine.keep_to(int(engine.memory_bytes() * SHARE_FOR_PLAYS))
@@ -84,9 +82,10 @@ def judging(
             store = _trained(engine, split)
             if tuning and not (is_next or options.get("max_users")):
                 drop_users(store)
-            if by_metadata:
-                store.run("evaluation/import_passing", folder=engine.scratch())
-                filters["playable"] = "location"
+            if given(*map(filters.get, declared(SongFilters))):
+                # The scratch store lacks the metadata, so the source has applied these.
+                filters |= dict.fromkeys(declared(SongFilters))
+                filters["only_songs"] = Sql("FROM passing_songs", given=True)
             if is_next:
                 filters["include_heard"] = True
             judge = Judge(store, split.protocol, filters)
@@ -100,10 +99,10 @@ def _trained(engine: Engine, split: Split) -> Store:
         _load_sessions(store, split.stage)
     else:
         _load_listens(store, split.stage)
-        store.run("evaluation/names", tracks=split.tracks)
+        store.run("evaluation/names", new_songs=split.new_songs)
+        store.update_sizes()
     if not store.state.sizes.songs:
         raise InputError(split.why_nobody_is_tested())
-    _define_macros(store)
     askers = "evaluation/next/askers" if is_next else "evaluation/askers"
     context = {"stage": split.stage, "protocol": split.protocol, "seed": split.seed}
     if store.run(askers, **context) == [(0,)]:
@@ -159,15 +158,3 @@ def _load_sessions(store: Store, stage: str) -> None:
             )
         store.run("evaluation/next/training", stage=stage, key_limit=key_limit)
     store.update_sizes()
-
-
-def _define_macros(store: Store) -> None:
-    """Only those that are called. To save them all would double the time on small data."""
-    templates, needed, statements = macros.private_macros(), list(CALLED_MACROS), {}
-    for name in needed:
-        statements[name] = store.render(templates[name])
-        called = set(re.findall(rf"{store.state.schema}\.(\w+)\(", statements[name]))
-        needed += called.intersection(templates).difference(needed)
-    for name in templates:
-        if name in statements:
-            store.engine.rows(statements[name])

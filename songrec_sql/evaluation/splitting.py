@@ -43,9 +43,9 @@ class Split:
             raise OptionError("Give either --split-at or --hidden-share.")
 
     @property
-    def tracks(self) -> str:
-        """The relation with the metadata of the songs that take part."""
-        return "sampled_tracks" if self._is_sampled else "all_tracks"
+    def new_songs(self) -> str:
+        """The relation with the songs that have no listener, and take part."""
+        return "sampled_new_songs" if self._is_sampled else "all_new_songs"
 
     def hide(self, engine: Engine, session_gap: float) -> None:
         if as_flags(self.protocol.subset):

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import duckdb
 
-from songrec_sql.db.templates import identifier, render
+from songrec_sql.db.expressions import identifier
+from songrec_sql.db.templates import render
 from songrec_sql.errors import InputError
 from songrec_sql.inputs.files import File, new_path
 from songrec_sql.inputs.frames import fields_of, sample_of

@@ -16,7 +16,8 @@ from typing import IO, TYPE_CHECKING
 
 import duckdb
 
-from songrec_sql.db.templates import identifier, render
+from songrec_sql.db.expressions import identifier
+from songrec_sql.db.templates import render
 from songrec_sql.errors import InputError
 from songrec_sql.inputs.files import File, new_path, reading
 from songrec_sql.inputs.options import Scratch, log

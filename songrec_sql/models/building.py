@@ -11,6 +11,7 @@ from songrec_sql.errors import OptionError, StoreError
 from songrec_sql.options.building import DEFAULT_NEIGHBOURS
 from songrec_sql.options.model import Model
 from songrec_sql.options.sequence import NextModel
+from songrec_sql.store.saving import save
 from songrec_sql.store.state import Built, State
 from songrec_sql.store.store import Store
 
@@ -61,7 +62,7 @@ def next_model_in(store: Store, options: Mapping[str, Any]) -> NextModel | None:
     """The saved model of what plays next with these options' settings, if they have any."""
     if all(options.get(name) is None for name in NextModel._fields):
         return None
-    if not store.has_order():
+    if not store.state.sizes.has_order:
         raise StoreError(
             "No order: no play in the data has an exact time or a session, so the settings of "
             "next do not apply. Load with --time-column or --session-column."
@@ -75,7 +76,7 @@ def update_followers(store: Store, model: NextModel | None) -> None:
     model = model or (state.followers.model if state.followers else state.next_model_for({}))
     if state.has_followers(model):
         log.info(f"What follows each song is up to date: {model.built_part()}.")
-    elif store.has_order():
+    elif store.state.sizes.has_order:
         from songrec_sql.models.followers import build_followers
 
         build_followers(store, model)
@@ -85,7 +86,7 @@ def make_default(store: Store, model: Model) -> None:
     """Saves the model for calls that name none. What it needs must be built already."""
     earlier = store.state.default_model or Model()
     with store.transaction():
-        store.save(default_model=None if model == Model() else model)
+        save(store, default_model=None if model == Model() else model)
     if model == earlier:
         log.info(f"Kept {model} as the store's default model.")
     else:
@@ -98,7 +99,7 @@ def make_next_default(store: Store, model: NextModel) -> None:
     if store.state.followers and not store.state.has_followers(model):
         update_followers(store, model)
     with store.transaction():
-        store.save(next_model=None if model == NextModel() else model)
+        save(store, next_model=None if model == NextModel() else model)
     if model == earlier:
         log.info(f"Kept {model} as the store's model of what plays next.")
     else:
@@ -111,7 +112,7 @@ def keep_default(store: Store, model: Model, built: Built | None) -> None:
     """Gives a new store the saved model of the one that it replaces."""
     if model.measure == "ease":
         build(store, None, model, built.k if built else None)
-    store.save(default_model=model)
+    save(store, default_model=model)
     log.info(f"Kept {model} as the store's default model.")
 
 

@@ -45,7 +45,7 @@ class _Step(NamedTuple):
 class Chances:
     """The best chances of each song, by runs of songs. Use it inside `engine.lending()`."""
 
-    def __init__(self, store: Store, settings: dict[str, str], order: Order) -> None:
+    def __init__(self, store: Store, settings: dict[str, float], order: Order) -> None:
         self._store, self._order = store, order
         self._query = partial(matrices.columns, store, model=settings)
         self._gains = _gains(*self._query("bulk/followers_closeness"))

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from songrec_sql.db import progress
-from songrec_sql.db.templates import literal
 from songrec_sql.models import matrices, sources
 from songrec_sql.models.chances import Chances, strongest
 from songrec_sql.models.kernel import Array, Order, Sparse
 from songrec_sql.options.sequence import NextModel
+from songrec_sql.store.saving import save
 from songrec_sql.store.state import Followers
 from songrec_sql.store.store import Store
 
@@ -24,7 +24,7 @@ def build_followers(store: Store, model: NextModel) -> None:
     """Stores the followers, and records which model and which plays they are of."""
     count_followers(store, model)
     with store.transaction():
-        store.save(followers=Followers(model.built_part(), store.state.revision))
+        save(store, followers=Followers(model.built_part(), store.state.revision))
     log.info(f"Stored what follows each song: {model.built_part()}.")
 
 
@@ -34,8 +34,7 @@ def count_followers(store: Store, model: NextModel) -> None:
     store.run("bulk/followers_clear", table=followers, is_temporary=False)
     with engine.lending():
         order = Order(matrices.ranks(store), False)
-        settings = {name: literal(value) for name, value in model._asdict().items()}
-        chances, width = Chances(store, settings, order), len(order.ranks)
+        chances, width = Chances(store, model._asdict(), order), len(order.ranks)
         most = engine.memory_bytes() // sources.BYTES_PER_LISTED
         ranges = matrices.runs(chances.cells_per_candidate, most)
         table = "split_followers" if len(ranges) > 1 else followers

@@ -5,11 +5,13 @@ from __future__ import annotations
 import heapq
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
 import numpy as np
 from llvmlite import ir  # type: ignore[import-untyped]
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -74,12 +76,22 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
     return numba.void(array, index), generate
 
 
+class _MachineCode(FunctionCache):
+    """Numba's cache, which starts afresh if one of its files is damaged."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+        except Exception:  # A damaged pickle can raise anything.
+            self.flush()  # type: ignore[no-untyped-call]
+            return None
+
+
 def compiled(function: Function) -> Function:
-    options = {"nogil": True, "error_model": "numpy"}
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))  # type: ignore[call-overload]
-    except RuntimeError:  # There is no folder to keep the machine code in.
-        return cast(Function, numba.njit(**options)(function))  # type: ignore[call-overload]
+    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # There is no folder to keep the machine code in.
+        dispatcher._cache = _MachineCode(function)  # type: ignore[attr-defined, no-untyped-call]
+    return cast(Function, dispatcher)
 
 
 @compiled

@@ -6,16 +6,17 @@ import copy
 import math
 from collections.abc import Iterator, Mapping
 from functools import partial
-from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from songrec_sql.db.templates import MANY_ASKERS
 from songrec_sql.models import kernel, matrices
 from songrec_sql.models.kernel import Array, Order, Scale, Sparse
-from songrec_sql.models.sources import Boost, Counted, Listed, NewSongs, grouped
+from songrec_sql.models.sources import Boost, Counted, Listed, grouped
 from songrec_sql.options.model import Model
+from songrec_sql.store.resolving import filters_in
 from songrec_sql.store.store import Store
 
 # For each heard, hidden and listed song of the askers who are scored together.
@@ -45,15 +46,16 @@ class Scorer:
         n: int,
     ) -> None:
         self._store, self._model, self._source = store, model, source
-        self._filters = filters
+        self._filters = filters_in(filters)
         self._boost = Boost(store, model.artist_boost)
-        ranks, groups, *new = self._query("bulk/candidates")
+        ranks, groups = self._query("bulk/candidates", lists_new_songs=model.artist_boost > 0)
         self._songs = store.state.sizes.song_keys
-        self._new = NewSongs(self._boost, self._songs, *new)
-        self._n = min(n, store.state.sizes.songs + len(self._new.columns))
+        self._n = min(n, self._songs)
         cap = filters.get("max_per_artist") or 0
         self._order = Order(ranks, model == Model(), groups=groups.view("u4"), cap=cap)
-        self._fillers = np.argsort(ranks)[(ranks < 0).sum() : self._songs]
+        self._fillers = np.argsort(ranks)[
+            (ranks < 0).sum() : (ranks <= store.state.sizes.songs).sum()
+        ]
 
     def is_in_memory(self) -> bool:
         """Loads a table, and says whether it fits whole. If so, threads may score at once."""
@@ -68,7 +70,9 @@ class Scorer:
 
     def _query(self, template: str, **context: object) -> list[Array]:
         store, model, filters = self._store, self._model, self._filters
-        return matrices.columns(store, template, model=model, filters=filters, **context)
+        return matrices.columns(
+            store, template, model=model, filters=filters, **MANY_ASKERS, **context
+        )
 
     def lists(self, plays: str) -> Iterator[pd.DataFrame]:
         """Frames of asker, rank, song_key, total and total_weight, in order of asker and rank.
@@ -86,7 +90,7 @@ class Scorer:
             columns = {
                 "asker": group.repeat(lengths),
                 "rank": np.arange(1, len(best.columns) + 1) - best.starts[:-1].repeat(lengths),
-                "song_key": self._new.keys_of(best.columns),
+                "song_key": best.columns.view("i4"),
                 "total": best.values,
                 "total_weight": weights[run.start : run.stop].repeat(lengths),
             }
@@ -95,8 +99,7 @@ class Scorer:
     def _score(self, plays: str, askers: Array) -> Sparse:
         query = partial(self._query, plays=plays, first=askers[0], last=askers[-1])
         heard, source = self._heard(askers, *query("bulk/heard")), self._source
-        pairs = query("bulk/hidden", has_new_songs=bool(self._new.columns))
-        starts, songs = grouped(askers, *self._new.with_columns(*pairs))
+        starts, songs = grouped(askers, *query("bulk/hidden"))
         hidden = Sparse(starts, songs.view("u4"))
         if not (isinstance(source, Listed) and source.otherwise):
             return self._best(source, self._model, heard, hidden, np.ones(len(askers), bool))
@@ -124,9 +127,7 @@ class Scorer:
         is_heard = np.zeros(self._songs + len(self._boost.artists), bool)
         is_heard[heard.columns[wanted.repeat(np.diff(heard.starts))]] = True
         songs, best = np.flatnonzero(is_heard[: self._songs]), None
-        for keys, similarities in chain(
-            source.similarities(model, songs, self._boost), self._new.ranges
-        ):
+        for keys, similarities in source.similarities(model, songs, self._boost):
             found = self._product(heard, similarities, wanted, self._order_in(keys, hidden))
             del similarities  # The next would not fit beside them.
             found.columns[:] += keys.start

@@ -53,7 +53,7 @@ def key_ranges(store: Store) -> list[range]:
 
 
 def ranks(store: Store) -> Array:
-    """Each song key's place in the tie rule, or -1 for a key that no song has."""
+    """Each song key's place in the tie rule, or -1 if it has no listener."""
     return columns(store, "bulk/song_numbers", number="popularity_rank", otherwise=-1)[0]
 
 

@@ -8,6 +8,7 @@ import tempfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from importlib.metadata import version
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -16,19 +17,18 @@ import numpy as np
 import pandas as pd
 
 from songrec_sql.db import progress
-from songrec_sql.db.templates import fingerprint
 from songrec_sql.models import kernel, matrices
-from songrec_sql.models.blocks import Block, discard_parts, runner, unwritten
+from songrec_sql.models.blocks import Block, discard_parts, unwritten
 from songrec_sql.models.kernel import Array
+from songrec_sql.models.runners import runner
 from songrec_sql.options.model import Model
 from songrec_sql.store import files
+from songrec_sql.store.saving import save
 from songrec_sql.store.state import Built
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
 
-# Popular songs cause most of an exact query's work, so their lists go deep enough to bound it.
-DEEP_LISTENERS, DEEP_NEIGHBOURS = 500, 1_000
 MOST_PAIRS_PER_BLOCK = 150_000_000
 # A neighbour costs about as much time as this many pairs, and so a block's neighbours are few too.
 PAIRS_PER_NEIGHBOUR = 100
@@ -46,9 +46,7 @@ class _Task(NamedTuple):
 def build_index(
     store: Store, path: Path | None, model: Model, k: int, scheduler: str | None
 ) -> None:
-    [(deep_songs,)] = store.run("bulk/deep_songs", listeners=DEEP_LISTENERS)
-    deep_depth = max(k, DEEP_NEIGHBOURS)
-    tasks = dict(_plan(store, deep_songs, deep_depth, k))
+    tasks = dict(_plan(store, k))
     folder = _parts_folder(store, path, (model, k))
     blocks = [Block(task, folder / _name(task), work) for task, work in tasks.items()]
     left = unwritten(blocks)
@@ -59,16 +57,12 @@ def build_index(
         run(partial(_count, model), left, advance)
     if store.state.index:
         with store.transaction():
-            store.save(index=None)
+            save(store, index=None)
     with store.engine.lending():
         # Not in a transaction, which would keep every block's frame until it ends.
         _store_lists(store, model, blocks)
         with store.transaction():
-            store.run(
-                "bulk/index_cutoffs",
-                deep_songs=deep_songs, depth=deep_depth, is_jaccard=model == Model(),
-            )  # fmt: skip
-            store.save(index=Built(model, k, store.state.sizes.listens))
+            save(store, index=Built(model, k, store.state.sizes.listens))
     if path is None:
         shutil.rmtree(folder)
     log.info(
@@ -76,19 +70,17 @@ def build_index(
     )
 
 
-def _plan(store: Store, deep_songs: int, deep_depth: int, k: int) -> Iterator[tuple[_Task, float]]:
+def _plan(store: Store, k: int) -> Iterator[tuple[_Task, float]]:
     with store.engine.lending():
         [pairs] = matrices.columns(store, "bulk/song_pairs")
     ranges = matrices.key_ranges(store)
     for heard in ranges:
-        deep = max(0, deep_songs - heard.start)
+        work = pairs[heard.start : heard.stop]
+        work = work + PAIRS_PER_NEIGHBOUR * np.minimum(work, k)
         for candidates in ranges:
-            for songs, depth in ((heard[:deep], deep_depth), (heard[deep:], k)):
-                work = pairs[songs.start : songs.stop]
-                work = work + PAIRS_PER_NEIGHBOUR * np.minimum(work, depth)
-                for run in matrices.runs(work, MOST_PAIRS_PER_BLOCK):
-                    places = slice(run.start, run.stop)
-                    yield _Task(heard, candidates, songs[places], depth), work[places].sum()
+            for run in matrices.runs(work, MOST_PAIRS_PER_BLOCK):
+                places = slice(run.start, run.stop)
+                yield _Task(heard, candidates, heard[places], k), work[places].sum()
 
 
 def _name(task: _Task) -> str:
@@ -159,7 +151,7 @@ def _parts_folder(store: Store, path: Path | None, job: object) -> Path:
     if path is None:
         return Path(tempfile.mkdtemp(dir=store.engine.scratch()))
     state = store.state
-    signature = repr((state.schema, state.sizes, fingerprint(), job))
+    signature = repr((state.schema, state.sizes, version("songrec-sql"), job))
     folder = files.beside(path, "parts") / f"index-{zlib.crc32(signature.encode()):08x}"
     if not folder.is_dir():
         discard_parts(path)

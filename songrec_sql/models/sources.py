@@ -39,39 +39,11 @@ class Boost:
             self.artists, self._values = matrices.columns(store, "bulk/boosts", amount=amount)
 
     def rows(self, keys: range) -> Rows:
-        return self.rows_of(*(of[keys.start : keys.stop] for of in (self.artists, self._values)))
-
-    def rows_of(self, artists: Array, values: Array) -> Rows:
-        """The rows for columns that have these artists, and gain these values."""
+        artists, values = (of[keys.start : keys.stop] for of in (self.artists, self._values))
         songs = np.flatnonzero(artists >= 0)
         songs = songs[np.argsort(artists[songs], kind="stable")]
         lengths = np.bincount(artists[songs], minlength=self.artists.max(initial=-1) + 1)
         return lengths, songs, values[songs]
-
-
-class NewSongs:
-    """The songs with no listener that a boost can list. Their columns follow the song keys."""
-
-    def __init__(self, boost: Boost, start: int, keys: Array, siblings: Array, gains: Array):
-        """From `start` on, the arrays are of new songs, in descending order of key."""
-        self.columns, self._keys = range(start, len(keys)), keys[start:]
-        rows = boost.rows_of(boost.artists[siblings[start:]], gains[start:])
-        no_cells = np.zeros(start, "i8"), np.zeros(0, "u4"), np.zeros(0)
-        self.ranges = [(self.columns, _stacked([no_cells], 0, rows))] if self.columns else []
-
-    def keys_of(self, columns: Array) -> Array:
-        keys = columns.view("i4")
-        is_new = keys >= self.columns.start
-        keys[is_new] = self._keys[keys[is_new] - self.columns.start]
-        return keys
-
-    def with_columns(self, askers: Array, keys: Array) -> tuple[Array, Array]:
-        """The same pairs with columns for keys, less the new songs that have none."""
-        is_new = keys < 0
-        kept = ~is_new
-        kept[is_new] = np.isin(keys[is_new], self._keys)
-        keys[is_new] = self.columns.start + np.searchsorted(-self._keys, -keys[is_new])
-        return askers[kept], keys[kept]
 
 
 class Counted:

@@ -9,6 +9,7 @@ from songrec_sql.options.recency import RecencyOptions
 from songrec_sql.options.sequence import NextModelOptions
 
 DEFAULT_N, MAX_RESULTS = 10, 100_000
+ARTIST_PREFIX = "artist:"
 Listed = str | Sequence[str] | None
 Tagged = Mapping[str, Any] | None
 

@@ -50,7 +50,7 @@ class ReadOptions(TypedDict, total=False):
 
 
 class SourceOptions(ReadOptions, total=False):
-    mismatches: Annotated[StrPath | None, File("Tracks that must not name a song.", once=True)]
+    mismatches: Annotated[StrPath | None, File("Tracks that must not name a song.")]
 
 
 class Subset(TypedDict, total=False):

@@ -61,9 +61,7 @@ class Text(Option):
         return text(super().checked(name, value))
 
 
-@dataclass(eq=False, repr=False)
 class File(Option):
-    once: bool = False
     wanted = "a path"
 
     def allows(self, value: Any) -> bool:

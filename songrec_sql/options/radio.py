@@ -2,15 +2,16 @@
 
 from typing import Annotated, TypedDict
 
-from songrec_sql.options.asking import MAX_RESULTS, Filters, Indexed
+from songrec_sql.options.asking import Filters, Indexed
 from songrec_sql.options.kinds import Count, Number
 
-RADIO_LENGTH = 30
+# Each song is chosen in a step of its own, which takes about a millisecond.
+RADIO_LENGTH, LONGEST_RADIO = 30, 5_000
 
 
 class RadioLength(TypedDict, total=False):
     n: Annotated[
-        int, Count("How many songs.", high=MAX_RESULTS, default=RADIO_LENGTH, flags=("-n",))
+        int, Count("How many songs.", high=LONGEST_RADIO, default=RADIO_LENGTH, flags=("-n",))
     ]
 
 

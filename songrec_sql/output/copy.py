@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from songrec_sql.db import progress
-from songrec_sql.db.templates import identifier, literal
+from songrec_sql.db.expressions import identifier, literal
 from songrec_sql.output.result import Result, is_number, is_reasons, sql_file
 
 # COPY's own JSON would hold NaN, so JSON is copied as finished lines.

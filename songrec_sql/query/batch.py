@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import logging
 import shutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
 from uuid import uuid4
 
 import duckdb
@@ -19,14 +18,14 @@ from songrec_sql.db import progress
 from songrec_sql.db.engine import JOINS_AS_WRITTEN
 from songrec_sql.errors import UnknownUserError, some
 from songrec_sql.models import matrices
-from songrec_sql.models.blocks import Block, runner
+from songrec_sql.models.blocks import Block
 from songrec_sql.models.kernel import Array
 from songrec_sql.models.lists import Scorer, entries_per_group
+from songrec_sql.models.runners import runner
 from songrec_sql.models.sources import Counted, Listed
 from songrec_sql.options.model import Model
 from songrec_sql.options.recency import recency_in
-from songrec_sql.query.learning_on_demand import learn_if_needed
-from songrec_sql.query.macro_call import MacroCall
+from songrec_sql.query.asking import Asked, learn_if_needed
 from songrec_sql.query.model_messages import announce_source
 from songrec_sql.store import files
 from songrec_sql.store.store import Store
@@ -43,12 +42,13 @@ def recommending(
     store: Store,
     path: Path | None,
     users: Sequence[str] | None,
-    arguments: Mapping[str, Any],
+    asked: Asked,
     scheduler: str | None,
 ) -> Iterator[str]:
     """Scores the users, or everyone, and gives a query that reads the rows in order."""
-    nobody = MacroCall("recommend_all", [], {**arguments, "user_ids": []})
-    if users is not None and (unknown := store.unknown("users", users)):
+    arguments = asked.options
+    nobody = Asked(asked.name, {**arguments, "user_ids": []})
+    if users is not None and (unknown := store.unknown_users(users)):
         if len(unknown) == len(set(users)):
             raise UnknownUserError(f"Unknown user: none is in the data: {some(unknown)}.")
         log.warning(f"Unknown users skipped ({len(unknown):,}): {some(unknown, 20)}.")
@@ -61,16 +61,14 @@ def recommending(
     try:
         with runner(store, path, scheduler) as run:
             learn_if_needed(store, nobody)
-            store.engine.rows(nobody.sql())  # Refuses bad options before the long work.
-            announce_source(store.state, arguments)
+            announce_source(store.state, asked)
             if recency_in(arguments):
                 _warn_of_idle_users(store, users, arguments.get("since"))
-            [(label,)] = store.run("bulk/label", arguments=arguments)
             blocks = _plan(store, folder, users, arguments["n"])
             with progress.count("Recommending", sum(block.work for block in blocks)) as advance:
-                run(partial(_job, arguments, label), blocks, advance)
+                run(partial(_job, asked), blocks, advance)
         parts = [block.part for block in blocks]
-        yield store.render("bulk/read_parts", parts=parts) if parts else nobody.sql()
+        yield store.render("bulk/read_parts", parts=parts) if parts else nobody.sql(store)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
@@ -102,12 +100,10 @@ def _source(store: Store, model: Model, indexed: bool) -> Counted | Listed:
     return Listed(store, f"{schema}.neighbours", index.k) if indexed and index else Counted(store)
 
 
-def _job(
-    arguments: Mapping[str, Any], label: str | None, store: Store, tasks: Sequence[Array]
-) -> Iterator[Callable[[Path], object]]:
+def _job(asked: Asked, store: Store, tasks: Sequence[Array]) -> Iterator[Callable[[Path], object]]:
+    arguments, context = asked.options, asked.context(store)
     model = store.state.model_for(arguments)
-    weighting, recency = model.weighting, recency_in(arguments)
-    if recency:  # The block's play counts are then weights already.
+    if recency_in(arguments):  # The block's play counts are then weights already.
         model = model.replace(weighting="plays")
     indexed, why = bool(arguments.get("indexed")), bool(arguments.get("why"))
     source = _source(store, model, indexed)
@@ -118,22 +114,13 @@ def _job(
         askers = pd.DataFrame({"asker": np.arange(len(keys), dtype="i4"), "user_key": keys})
         try:
             connection.register("songrec_askers", askers)
-            store.run("bulk/block_plays", weighting=weighting, recency=recency)
+            store.run("bulk/block_plays", **context)
             lists = pd.concat(scorer.lists("songrec_plays"))
             connection.register("songrec_lists", lists)
-            has_new = bool((lists["song_key"] < 0).any())
-            if why:
-                for group in _groups_to_explain(store, source, lists, len(keys)):
-                    with store.engine.tuned(JOINS_AS_WRITTEN):
-                        store.run(
-                            "bulk/reasons",
-                            first=group[0], last=group[-1], model=model, indexed=indexed,
-                            has_new_songs=has_new,
-                        )  # fmt: skip
-            store.run(
-                "bulk/write_part",
-                path=path, why=why, label=label, is_plain=model == Model(), has_new_songs=has_new,
-            )  # fmt: skip
+            for group in _groups_to_explain(store, source, lists, len(keys)) if why else ():
+                with store.engine.tuned(JOINS_AS_WRITTEN):
+                    store.run("bulk/reasons", **context, first=group[0], last=group[-1])
+            store.run("bulk/write_part", **context, path=path)
         finally:
             with suppress(duckdb.Error):  # It would hide the error that ended the block.
                 store.run("bulk/end_block")
@@ -157,6 +144,5 @@ def _groups_to_explain(
     if isinstance(source, Listed):
         return [range(askers)]
     [listeners] = matrices.columns(store, "bulk/song_numbers", number="listeners", otherwise=0)
-    heard = lists[lists["song_key"] >= 0]
-    work = np.bincount(heard["asker"], listeners[heard["song_key"]], askers)
+    work = np.bincount(lists["asker"], listeners[lists["song_key"]], askers)
     return matrices.runs(work, store.engine.memory_bytes() // BYTES_PER_LISTENER)

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from songrec_sql.errors import OptionError, UnknownSongError, some
+from songrec_sql.options.asking import ARTIST_PREFIX
 from songrec_sql.options.data import ReadOptions
 from songrec_sql.options.kinds import StrPath, take
 from songrec_sql.options.recency import recency_in
-from songrec_sql.query.macro_call import MacroCall
-from songrec_sql.query.seeds import ARTIST_PREFIX
+from songrec_sql.query.asking import Asked
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
@@ -28,24 +28,22 @@ class Match(NamedTuple):
     time: str | None
 
 
-def matching_call(store: Store, file: Files, reading: ReadOptions) -> MacroCall:
-    """Reads the files, and gives the call that matches their songs."""
+def matching(store: Store, file: Files, reading: ReadOptions) -> Asked:
+    """Reads the files, and gives the question that matches their songs."""
     from songrec_sql.inputs import stage_history
 
     paths: Sequence[Any] = file if isinstance(file, list | tuple) else [file]
     if not (paths and all(isinstance(path, str | os.PathLike) for path in paths)):
         raise OptionError("A history is a path, or a list of paths. For songs, use recommend_from.")
     stage_history(store.engine.connection, paths, reading, store.engine.scratch)
-    return MacroCall("match_history", ["staged_history"], {})
+    return Asked("match_history", {"entries": "staged_history"})
 
 
-def matched_seeds(
-    store: Store, file: Files, options: dict[str, Any]
-) -> tuple[list[str], dict[str, Any]]:
+def matched_seeds(store: Store, file: Files, options: dict[str, Any]) -> dict[str, Any]:
     """The seeds of a history, and the lists that go with them. Takes the reading options."""
-    call = matching_call(store, file, take(ReadOptions, options))
+    query = matching(store, file, take(ReadOptions, options)).sql(store)
     columns = "entry, play_count, song_id, seed, last_played::VARCHAR"
-    matches = list(map(Match._make, store.engine.rows(f"SELECT {columns} {call.sql()}")))
+    matches = list(map(Match._make, store.engine.rows(f"SELECT {columns} FROM ({query})")))
     _report(matches)
     # The entries of one song are one seed. Each entry that means just an artist is its own.
     groups: dict[tuple[str, str], list[Match]] = {}
@@ -56,7 +54,7 @@ def matched_seeds(
     lists: dict[str, Any] = {"play_counts": [sum(m.plays for m in g) for g in groups.values()]}
     if recency_in(options):
         lists["last_played"] = [max(m.time or "" for m in g) or None for g in groups.values()]
-    return [seed for seed, _ in groups], lists
+    return {"seed_songs": [seed for seed, _ in groups], **lists}
 
 
 def _report(matches: Sequence[Match]) -> None:

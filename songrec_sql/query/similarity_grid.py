@@ -11,7 +11,7 @@ from songrec_sql.errors import QueryError
 from songrec_sql.options.asking import ExplainOptions
 from songrec_sql.options.kinds import take
 from songrec_sql.output.heatmap import Grid
-from songrec_sql.query.macro_call import MacroCall, checked_arguments
+from songrec_sql.query.asking import Asked
 from songrec_sql.store.store import Store
 
 
@@ -22,11 +22,13 @@ def similarity_grid(
     if listed.empty:
         raise QueryError("No song is left to recommend to this user, so there is nothing to draw.")
     user = listed["user_id"][0]
-    arguments = checked_arguments(store, ExplainOptions, take(ExplainOptions, dict(options)))
-    calls = {song: MacroCall("explain", [user, song], arguments) for song in listed["song_id"]}
+    scoring = {**take(ExplainOptions, dict(options)), "user": user}
+    queries = {
+        song: Asked("explain", scoring | {"song_id": song}).sql(store) for song in listed["song_id"]
+    }
     cells = pd.concat(
-        store.engine.connection.execute(call.sql()).df().assign(song_id=song)
-        for song, call in calls.items()
+        store.engine.connection.execute(query).df().assign(song_id=song)
+        for song, query in queries.items()
     )
     shares = cells.groupby("heard_song_id")["share"].sum().round(12)
     strongest = shares.sort_values(ascending=False, kind="stable").index[:max_heard]
@@ -34,12 +36,12 @@ def similarity_grid(
     similarities = cells.pivot(index="song_id", columns="heard_song_id", values="similarity")
     return Grid(
         user=user,
-        model=listed["model"][0] if "model" in listed else str(store.state.model_for(arguments)),
+        model=listed["model"][0] if "model" in listed else str(store.state.model_for(scoring)),
         candidates=_names(listed.set_index("song_id"), ["title", "artist"]),
         scores=listed["score"].tolist(),
         heard=_names(heard, ["title"]),
         heard_in_all=len(shares),
-        similarities=similarities.reindex(index=list(calls), columns=strongest).to_numpy(),
+        similarities=similarities.reindex(index=list(queries), columns=strongest).to_numpy(),
     )
 
 

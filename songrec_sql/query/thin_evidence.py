@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from songrec_sql.db import progress
 from songrec_sql.options.asking import ScoringOptions
 from songrec_sql.options.kinds import declared
-from songrec_sql.options.recency import recency_in
-from songrec_sql.query.macro_call import MacroCall
+from songrec_sql.options.recency import RecencyOptions
+from songrec_sql.query.asking import Asked
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
@@ -20,24 +20,23 @@ FIRST_SONGS, FEW_LISTENERS, THIN_SHARE = 10, 2, 0.3
 ANSWER = "songrec_answer"
 
 
-def is_default_list(store: Store, call: MacroCall) -> bool:
-    """Whether plain Jaccard scores the call only because nobody has chosen a model."""
-    is_chosen = call.arguments.keys() & {*declared(ScoringOptions), "weights", "by_artist"}
-    return call.macro in ("recommend", "recommend_from") and not (
-        is_chosen or recency_in(call.arguments) or store.state.default_model
-    )
+def is_default_list(store: Store, asked: Asked) -> bool:
+    """Whether plain Jaccard scores the question only because nobody has chosen a model."""
+    choices = (*declared(ScoringOptions), *declared(RecencyOptions), "weights")
+    is_chosen = any(name in asked.options for name in choices) or store.state.default_model
+    is_list = asked.name in ("recommend", "recommend_from") and not asked.options.get("has_artists")
+    return is_list and not is_chosen
 
 
 @contextmanager
-def noting_evidence(store: Store, call: MacroCall) -> Iterator[str]:
-    """Gives a query that reads the call's rows, which are kept so that they are scored once."""
+def noting_evidence(store: Store, asked: Asked) -> Iterator[str]:
+    """Gives a query that reads the answer's rows, which are kept so that they are scored once."""
     with progress.of_queries("Working", store.engine.connection):
-        store.engine.rows(f"CREATE OR REPLACE TEMP TABLE {ANSWER} AS {call.sql()}")
+        store.engine.rows(f"CREATE OR REPLACE TEMP TABLE {ANSWER} AS {asked.sql(store)}")
     yield f"FROM {ANSWER} ORDER BY rank"
-    [asker] = call.values
     [(thin, songs)] = store.run(
         "notices/thin_evidence",
-        user=asker, seeds=asker if call.macro == "recommend_from" else None,
+        **asked.context(store),
         answer=ANSWER, depth=FIRST_SONGS, few=FEW_LISTENERS,
     )  # fmt: skip
     if thin and thin / songs >= THIN_SHARE:

@@ -16,6 +16,7 @@ from songrec_sql.store import ledger
 from songrec_sql.store.batch import Batch
 from songrec_sql.store.gathering import Gathered, gather
 from songrec_sql.store.loading import take_in
+from songrec_sql.store.saving import save
 from songrec_sql.store.state import Added
 from songrec_sql.store.store import Store
 
@@ -59,12 +60,19 @@ def add_batch(store: Store, batch: Batch) -> Added:
             [(readmitted,)] = store.run("store/readmit", ids=batch.options["readmit"] or [])
             if sifted.record(untimed) | bool(taken.rows or taken.names or described or readmitted):
                 revision = store.state.revision + bool(taken.rows)
-                store.save(subset=subset, revision=revision, **_habits(store, batch, staged))
+                save(store, subset=subset, revision=revision, **_habits(store, batch, staged))
     if taken.rows > MOST_SONGS_OF_A_PERSON:
         for user, songs in store.run("load/longest_history", songs=MOST_SONGS_OF_A_PERSON):
             log.warning(
                 f"The user {some([user])} has {songs:,} songs, and makes each similar to all the "
                 "others. If that is no person, forget them: the index gets faster and better."
+            )
+    if taken.rows and store.state.sizes.has_times:
+        [(future, latest)] = store.run("notices/future_plays", after=taken.last_arrival)
+        if future:
+            log.warning(
+                f"Plays dated in the future: {future:,}, up to {latest}. They count as plays, "
+                "but not as recent ones. Check the clock of what logged them."
             )
     barred = sum(rows for _, rows, _ in forgotten)
     if barred:

@@ -8,7 +8,7 @@ from typing import Any
 import duckdb
 
 from songrec_sql.db.engine import Engine
-from songrec_sql.db.templates import identifier
+from songrec_sql.db.expressions import identifier
 from songrec_sql.errors import StoreError
 
 PRIVATE_SCHEMA = re.compile("songrec_[0-9a-f]{8}")

@@ -16,13 +16,14 @@ from pathlib import Path
 import duckdb
 
 from songrec_sql.db.engine import Engine
+from songrec_sql.db.expressions import literal
 from songrec_sql.db.permissions import make_like
-from songrec_sql.db.templates import literal
 from songrec_sql.errors import StoreError
 from songrec_sql.options.data import Resources
 from songrec_sql.store import copying, locks
 from songrec_sql.store.disk import beside, clone, flush, log_of, make_folder_like
 from songrec_sql.store.opening import open_store
+from songrec_sql.store.saving import migrate, save
 from songrec_sql.store.state import FORMAT_VERSION, State
 from songrec_sql.store.store import Store
 
@@ -74,7 +75,7 @@ def rewriting(path: Path, resources: Resources, *, scrub: bool = False) -> Itera
         assert state is not None
         store = Store(engine, state)
         write.attach_copy("draft" if scrub else "store")
-        store.migrate()
+        migrate(store)
         yield store
         if not store.has_changed:
             return
@@ -100,7 +101,7 @@ def lending(store: Store) -> Iterator[Path]:
     has_changed = file.stat().st_mtime_ns != 0 or log_of(file).exists()
     _attach(engine, file, "store")
     if has_changed:
-        store.save(sql_digests={})
+        save(store, sql_digests={})
 
 
 def shell_program() -> str:

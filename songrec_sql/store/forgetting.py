@@ -6,9 +6,9 @@ import logging
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
-from songrec_sql.db.templates import literal
 from songrec_sql.errors import OptionError, StoreError, UnknownSongError, UnknownUserError, some
 from songrec_sql.options.kinds import in_utc
+from songrec_sql.store.saving import save
 from songrec_sql.store.state import State
 from songrec_sql.store.store import Store
 
@@ -24,25 +24,23 @@ def forget(
 ) -> None:
     """Removes them, and has all that their listens went into rebuilt, as in the earlier state."""
     moment = _moment(as_of)
-    strangers, unheard = store.unknown("users", users), store.unknown("songs", songs)
-    described = [song for (song,) in store.run("store/described_among", song_ids=unheard)]
-    unheard = [song for song in unheard if song not in described]
+    # A song with no listener goes only by its id.
+    found = [row for row in store.songs_named(songs) if row[2] or row[0] == row[1]]
+    song_ids, strangers = sorted({row[1] for row in found}), store.unknown_users(users)
+    unheard = sorted(set(songs).difference(row[0] for row in found))
     if set(strangers) == set(users) and set(unheard) == set(songs):
         if users:
             raise UnknownUserError(f"Unknown user: no listens in the data by {some(strangers)}.")
         raise UnknownSongError(f"Unknown song: no song has the id or name {some(unheard)}.")
-    query = f"SELECT song_id FROM {store.state.schema}.find_songs({literal(list(songs))}, true)"
-    found = store.engine.rows(f"{query} JOIN {store.state.schema}.catalogue USING (song_key)")
-    song_ids = [song for (song,) in found] + described
     earlier = store.state
     # A remembered query may name the person.
     reading = {k: v for k, v in store.state.reading.items() if k != "query" or not _names(v, users)}
     with store.transaction():
         # The unknown ones too: their plays may still be on their way.
         store.run("store/forget", user_ids=list(users), song_ids=song_ids + unheard, moment=moment)
-        if not store.run("store/sizes")[0][0]:
+        if not store.engine.rows(f"FROM {store.state.schema}.users LIMIT 1"):
             raise StoreError("That would leave the store empty. Delete its file instead.")
-        store.save(index=None, weights=None, followers=None, reading=reading)
+        save(store, index=None, weights=None, followers=None, reading=reading)
     rebuild(earlier)
     if strangers or unheard:
         log.warning(f"Not in the data, but kept out from now on: {some(strangers + unheard)}.")

@@ -15,8 +15,8 @@ from pathlib import Path
 
 from songrec_sql.db.belongings import Belongings
 from songrec_sql.db.engine import Engine, translate_errors
+from songrec_sql.db.expressions import literal
 from songrec_sql.db.planning import Planner, Planning
-from songrec_sql.db.templates import literal
 from songrec_sql.errors import SongrecError, StoreError
 from songrec_sql.options.data import Resources
 from songrec_sql.store import opening

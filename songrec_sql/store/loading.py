@@ -27,6 +27,8 @@ class Taken(NamedTuple):
 
     rows: int
     names: int
+    last_arrival: int
+    """That of the plays from before."""
 
 
 def take_in(store: Store, gathered: Gathered) -> Taken:
@@ -36,8 +38,9 @@ def take_in(store: Store, gathered: Gathered) -> Taken:
     """
     engine, sizes = store.engine, store.state.sizes
     context = {**gathered._asdict(), "is_first": not sizes.songs, "next_song_key": sizes.song_keys}
-    [(context["last_arrival"],)] = store.run("load/start", **context)
+    [(last_arrival,)] = store.run("load/start", **context)
     [(key_limit,)] = store.run("load/incoming_songs", **context)
+    context |= {"key_limit": key_limit, "last_arrival": last_arrival}
     with engine.step("Storing histories"), engine.tuned(ON_ALL_THREADS):
         if gathered.parts:
             rows = sum(_take_rows(store, bucket, context) for bucket in gathered.parts)
@@ -57,14 +60,16 @@ def take_in(store: Store, gathered: Gathered) -> Taken:
                 store.run("load/listens", first=first, last=last)
     if renamed:
         log.info(f"Songs whose metadata changed: {renamed:,}.")
-    [(_, songs, *_)] = store.run("store/sizes")
+    [(songs,)] = engine.rows(
+        f"SELECT count(*) FROM {store.state.schema}.song_counts WHERE listeners > 0"
+    )
     if matched < FEWEST_MATCHES * min(songs, tracks):
         log.warning(
             f"The metadata names only {matched:,} of the {songs:,} songs. "
             "Check that both files use the same kind of song id."
         )
     store.run("load/finish")
-    return Taken(rows, tracks + mismatches)
+    return Taken(rows, tracks + mismatches, last_arrival)
 
 
 def _take_lists(store: Store, context: Mapping[str, object]) -> None:

@@ -9,9 +9,9 @@ from pathlib import Path
 import duckdb
 
 from songrec_sql.db.engine import Engine
-from songrec_sql.db.templates import fingerprint, literal
+from songrec_sql.db.expressions import literal
 from songrec_sql.errors import StoreError
-from songrec_sql.store import macros
+from songrec_sql.store.saving import migrate_in_memory
 from songrec_sql.store.state import FORMAT_VERSION, State
 from songrec_sql.store.store import Store
 
@@ -40,10 +40,7 @@ def open_store(engine: Engine, path: Path, *, name: str = "store", writable: boo
 
 def open_for_queries(engine: Engine, path: Path) -> Store:
     store = open_store(engine, path)
-    if store.state.sql_fingerprint != fingerprint():
-        # Another release wrote the store. This release's macros go in front of the saved ones.
-        store.run("store/own_macros")
-        macros.define(store)
+    migrate_in_memory(store)
     return store
 
 

@@ -5,15 +5,12 @@ from __future__ import annotations
 import logging
 import re
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 import duckdb
 
-from songrec_sql.db.templates import identifier
+from songrec_sql.db.expressions import identifier
 from songrec_sql.errors import StoreError
-
-if TYPE_CHECKING:
-    from songrec_sql.store.store import Store
+from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
 

@@ -14,10 +14,9 @@ from songrec_sql.options.model import Model
 from songrec_sql.options.own_columns import OwnColumn
 from songrec_sql.options.sequence import NextModel
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 # Past this, so few users' pair counts fit in memory together that they have little to share.
 MOST_LISTENS_TO_SHARE = 5_000_000
-CO_LISTENS_PER_SONG_TO_PACK = 0.1
 JACCARD = Model()
 
 
@@ -34,10 +33,15 @@ class Sizes:
     listens: int = 0
     most_listeners: int = 0
     song_keys: int = 0
+    heard_keys: int = 0
+    """Every song's key is below the first, and every heard song's below the second."""
+    has_times: bool = False
+    has_order: bool = False
+    is_small: bool = True
 
     @property
     def key_limit(self) -> int:
-        return roughly(self.song_keys)
+        return roughly(self.heard_keys)
 
     @property
     def listener_limit(self) -> int:
@@ -80,7 +84,6 @@ class Followers(NamedTuple):
 class State:
     schema: str = field(default_factory=lambda: f"songrec_{os.urandom(4).hex()}")
     lasting: bool = True
-    sql_fingerprint: str = ""
     sizes: Sizes = Sizes()
     subset: str = ""
     source_digests: tuple[str, ...] = ()
@@ -105,6 +108,7 @@ class State:
     @classmethod
     def from_json(cls, text: str) -> State:
         saved = json.loads(text)
+        saved.pop("sql_fingerprint", None)  # Formats 1 to 3 have it.
         for name in ("index", "weights"):
             if saved[name]:
                 saved[name] = Built(**{**saved[name], "model": Model(**saved[name]["model"])})
@@ -157,14 +161,13 @@ class State:
 
     @property
     def is_large(self) -> bool:
-        """Whether batches gain by bounds, and one user's other models by packed counters."""
         return self.sizes.listens > MOST_LISTENS_TO_SHARE
 
     @property
-    def listeners_to_pack(self) -> int:
-        """With this many listeners, a song shares one with a good part of all songs."""
-        sizes = self.sizes
-        return roughly(int(CO_LISTENS_PER_SONG_TO_PACK * sizes.songs * sizes.users / sizes.listens))
+    def metadata_columns(self) -> list[str]:
+        """Those of the view song_metadata."""
+        usual = "song_id title artist release year location duration musicbrainz_id"
+        return [*usual.split(), *(own.name for own in self.own_columns)]
 
     def describe(self, built: Built | None) -> str:
         return f"{built.model}{self.remarks(built)}" if built else "none"

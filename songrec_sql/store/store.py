@@ -1,4 +1,4 @@
-"""A store that is attached to an engine: its state, and the SQL saved in it."""
+"""A store that is attached to an engine: its state, and the templates that read it."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from typing import Any
 import duckdb
 
 from songrec_sql.db.engine import Engine
-from songrec_sql.db.templates import fingerprint, literal, render
-from songrec_sql.store import macros, own
+from songrec_sql.db.expressions import as_list
+from songrec_sql.db.templates import render
 from songrec_sql.store.state import FORMAT_VERSION, Sizes, State
 
-LONGEST_DEEP_HISTORY = 2_000
+MOST_LISTENS_OF_A_SMALL_STORE = 2_000_000
 
 
 class Store:
@@ -35,23 +35,9 @@ class Store:
         store.run("names/fold")
         return store
 
-    def migrate(self) -> None:
-        """Brings a copy that is about to be written up to this release's tables and macros."""
-        if self.state.format < 3:
-            self.run("store/format_3")
-        if self.state.sql_fingerprint != fingerprint():
-            self.state = replace(self.state, format=FORMAT_VERSION, sql_digests={})
-            self.state = replace(self.state, sql_digests=macros.save(self))
-
     def context(self) -> dict[str, object]:
         """What every template of a store may use."""
-        return {
-            "store": self.state.schema,
-            "state": self.state,
-            "format_version": FORMAT_VERSION,
-            "mark": own.MARK,
-            "longest_deep_history": LONGEST_DEEP_HISTORY,
-        }
+        return {"store": self.state.schema, "state": self.state, "format_version": FORMAT_VERSION}
 
     def render(self, template: str, /, **context: object) -> str:
         return render(template, **self.context(), **context)
@@ -59,25 +45,21 @@ class Store:
     def run(self, template: str, /, **context: object) -> list[tuple[Any, ...]]:
         return self.engine.run(template, **self.context(), **context)
 
-    def has_order(self) -> bool:
-        """Whether any play has an exact time or a session."""
-        return bool(self.run("store/has_order"))
+    def songs_named(
+        self, names: Sequence[str], *, all_ids: bool = False, required: bool = False
+    ) -> list[tuple[Any, ...]]:
+        """Each name with a song id that it means, and whether that is heard. Ids are far quicker."""
+        rows = self.run("names/ids", wanted=names)
+        if others := sorted(set(names).difference(row[0] for row in rows)):
+            rows += self.run("names/songs_named", wanted=others, all_ids=all_ids, required=required)
+        return rows
 
-    def song_ids_among(self, names: Sequence[str]) -> set[str]:
-        """Far quicker than matching names."""
-        catalogue, listed = f"{self.state.schema}.catalogue", literal(list(names))
-        query = f"SELECT song_id FROM {catalogue} WHERE song_id IN {listed}"
-        return {song_id for (song_id,) in self.engine.rows(query)}
-
-    def unknown(self, kind: str, names: Sequence[str]) -> list[str]:
-        """The names that are none of the store's "users", "songs" or "artists".
-
-        The kinds "new_songs" and "new_artists" look in the metadata.
-        """
-        if kind == "songs" and not (names := list(set(names) - self.song_ids_among(names))):
-            return []
-        query = f"FROM {self.state.schema}.unknown_names({literal(kind)}, {literal(list(names))})"
-        return [name for (name,) in self.engine.rows(query)]
+    def unknown_users(self, users: Sequence[str]) -> list[str]:
+        known = f"SELECT user_id FROM {self.state.schema}.users"
+        rows = self.engine.rows(
+            f"FROM (SELECT unnest({as_list(users)}) AS user_id) ANTI JOIN ({known}) USING (user_id)"
+        )
+        return sorted({user for (user,) in rows})
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -95,13 +77,5 @@ class Store:
             raise
 
     def update_sizes(self) -> None:
-        [sizes] = self.run("store/sizes")
+        [sizes] = self.run("store/sizes", most_listens=MOST_LISTENS_OF_A_SMALL_STORE)
         self.state = replace(self.state, sizes=Sizes(*sizes))
-
-    def save(self, **changes: Any) -> None:
-        """Ends a write: records the new state, and writes the views and macros for it."""
-        self.update_sizes()
-        self.state = replace(self.state, sql_fingerprint=fingerprint(), **changes)
-        self.state = replace(self.state, sql_digests=macros.save(self))
-        self.run("store/save_state")
-        self.has_changed = True

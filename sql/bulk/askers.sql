@@ -1,17 +1,9 @@
-{% from "bulk/asking.sql" import filter_values, weighed with context %}
-{% from "method/4_mean.sql" import total_weights %}
+{% from "bulk/asking.sql" import weighed with context %}
+{% from "method/filters.sql" import hidden with context %}
 -- One row per asker, in order: how many songs are heard or hidden, and the divisor of their mean.
 WITH heard AS NOT MATERIALIZED ({{ weighed() }})
 
-SELECT asker, entries, total_weight
-FROM (
-    SELECT asker, count(*) AS entries
-    FROM (
-        SELECT asker FROM heard
-        UNION ALL
-        SELECT asker FROM {{ store }}.hidden_songs('heard', {{ filter_values() }})
-    )
-    GROUP BY asker
-)
-JOIN ({{ total_weights("heard") }}) USING (asker)
+SELECT asker, count(*), sum(weight)
+FROM (SELECT asker, weight FROM heard UNION ALL SELECT asker, 0 FROM ({{ hidden("heard") | indent }}))
+GROUP BY asker
 ORDER BY asker

@@ -6,5 +6,5 @@ SELECT
     CASE WHEN total > 0 THEN {{ chance(1, "total", model) }} ELSE 0 END,
     coalesce({{ damped(1, model) }}, 0)
 FROM nearby_totals
-LEFT JOIN {{ store }}.song_counts USING (song_key)
+LEFT JOIN (FROM {{ store }}.song_counts WHERE listeners > 0) USING (song_key)
 ORDER BY song_key

@@ -1,2 +1,1 @@
 DELETE FROM {{ store }}.neighbours;
-DELETE FROM {{ store }}.cutoffs;

@@ -1,26 +1,16 @@
-{% from "bulk/asking.sql" import listed_new_songs with context %}
-{% from "method/1_listeners.sql" import heard with context %}
-{% from "method/reasons.sql" import strongest with context %}
-{% from "scoring/parameters.sql" import arguments_for %}
--- One row per asker from `first` to `last` and listed song that has reasons.
+{% set is_narrowed = true %}
+{% from "method/1_heard.sql" import heard, weight with context %}
+{% from "method/reasons.sql" import explained with context %}
+-- One row per asker from `first` to `last` and listed song: its reasons.
 {{ "INSERT INTO songrec_reasons" if first else "CREATE OR REPLACE TEMP TABLE songrec_reasons AS" }}
-WITH played AS (FROM songrec_plays WHERE asker BETWEEN {{ first }} AND {{ last }}),
+WITH played AS (FROM songrec_plays WHERE asker BETWEEN {{ first }} AND {{ last }} AND play_count > 0),
 
 heard AS MATERIALIZED (
-    {{ heard("played", model.weighting) | indent }}
+    {{ heard("played", weight("plays" if is_recent else model.weighting)) | indent }}
 ),
 
-listed AS MATERIALIZED (
-    SELECT asker, song_key, listeners, artist_key AS artist_group
-    FROM (
-        SELECT song_key, listeners, NULL::VARCHAR AS artist_key FROM {{ store }}.song_counts
-{% if has_new_songs %}
-        UNION ALL
-        SELECT song_key, listeners, artist_key FROM {{ listed_new_songs() | indent(8) }}
-{% endif %}
-    )
-    JOIN songrec_lists USING (song_key)
-    WHERE asker BETWEEN {{ first }} AND {{ last }}
-)
+contenders AS MATERIALIZED (SELECT asker, song_key FROM songrec_lists WHERE asker BETWEEN {{ first }} AND {{ last }}),
 
-{{ strongest("%s.shares('heard', 'listed', %s)" % (store, arguments_for(dict(model.values(), indexed=indexed)))) }};
+{% include "method/terms.sql" +%}
+
+FROM ({{ explained("contenders", "terms") | indent }});

@@ -1,6 +1,6 @@
-{% from "method/3_similarity.sql" import DENOMINATORS %}
+{% from "method/3_similarity.sql" import denominator %}
 {% macro divisor(shared, heard, song) -%}
-({{ DENOMINATORS[model.measure].format(shared=shared, heard=heard, song=song, **model.values()) }})::DOUBLE
+({{ denominator(model, shared, heard, song) }})::DOUBLE
 {%- endmacro %}
 {% macro product(heard, song) -%}
 ({{ divisor(0, heard, song) }} - {{ divisor(0, heard, 0) }} - {{ divisor(0, 0, song) }} + {{ divisor(0, 0, 0) }})
@@ -8,7 +8,7 @@
 -- One row per song key: the numbers from which the kernel makes the measure's denominator, as
 -- slope * shared + heard_factor * song_factor + heard_term + song_term. They are read off the formula.
 WITH songs AS (
-    SELECT range AS song_key, coalesce(listeners, 1)::DOUBLE AS listeners
+    SELECT range AS song_key, greatest(listeners, 1)::DOUBLE AS listeners
     FROM range({{ state.sizes.song_keys }})
     LEFT JOIN {{ store }}.song_counts ON song_key = range
 ),

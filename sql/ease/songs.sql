@@ -6,5 +6,5 @@ SELECT
     listeners,
     pow(popularity, -{{ model.alpha | literal }} / 2) AS scale,
     pow(popularity, {{ model.alpha | literal }} / 2 - {{ model.beta | literal }}) AS candidate_factor
-FROM (SELECT *, listeners / avg(listeners) OVER () AS popularity FROM {{ store }}.song_counts)
+FROM (SELECT *, listeners / avg(listeners) OVER () AS popularity FROM {{ store }}.song_counts WHERE listeners > 0)
 ORDER BY popularity_rank

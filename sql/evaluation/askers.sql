@@ -1,9 +1,10 @@
+{% set heard_songs = "(FROM %s.catalogue JOIN %s.song_counts USING (song_key) WHERE listeners > 0)" % (store, store) %}
 -- Puts the split in the keys of the scratch store, which holds only the training listens.
 CREATE TEMP TABLE keyed_rows AS
 SELECT user_id, song_key, play_count, is_hidden
 FROM {{ stage }}_rows
 {# A hidden song that is not in training counts as missed, unless the protocol leaves it out. #}
-{{ "" if protocol.withholds_users else "LEFT " }}JOIN {{ store }}.catalogue USING (song_id);
+{{ "" if protocol.withholds_users else "LEFT " }}JOIN {{ heard_songs }} USING (song_id);
 
 -- One row per user to be scored, numbered from 0 in the sample's random order.
 CREATE TEMP TABLE test_askers AS

@@ -1,3 +1,4 @@
+{% from "method/filters.sql" import candidates with context %}
 -- Copies the store's listens to files, from which a scratch store's engine reads them.
 COPY (
     SELECT user_key, user_id, song_keys, play_counts
@@ -5,13 +6,10 @@ COPY (
     JOIN {{ store }}.users USING (user_key)
 ) TO {{ (folder / "histories.parquet") | literal }} (FORMAT parquet, ROW_GROUP_SIZE 20480);
 
-COPY (FROM {{ store }}.catalogue) TO {{ (folder / "songs.parquet") | literal }} (FORMAT parquet);
+COPY (
+    SELECT catalogue.*, listeners > 0 AS is_heard, song_key IN (SELECT song_key FROM ({{ candidates() | indent(8) }})) AS passes
+    FROM {{ store }}.catalogue JOIN {{ store }}.song_counts USING (song_key)
+    WHERE listeners > 0 OR {{ lists_new_songs }}
+) TO {{ (folder / "songs.parquet") | literal }} (FORMAT parquet);
 
 COPY (FROM {{ store }}.timeline WHERE {{ needs_times }}) TO {{ (folder / "timeline.parquet") | literal }} (FORMAT parquet);
-
--- Only songs that nobody has heard. If the metadata names just the heard songs, one with no
--- listener in training is sure to be in a hidden listen.
-{% for table in ("tracks", "mismatches") %}
-COPY (FROM {{ store }}.{{ table }} ANTI JOIN {{ store }}.catalogue USING (song_id) WHERE {{ has_new_songs }})
-TO {{ (folder / (table ~ ".parquet")) | literal }} (FORMAT parquet);
-{% endfor %}

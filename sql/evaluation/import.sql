@@ -2,10 +2,13 @@
 read_parquet({{ (folder / name) | exact_path | literal }}, hive_partitioning = false)
 {%- endmacro %}
 -- The files of export.sql. Their keys are those of the store that they came from.
-CREATE TEMP VIEW all_songs AS FROM {{ exported("songs.parquet") }};
+CREATE TEMP VIEW all_songs AS SELECT * EXCLUDE (is_heard, passes) FROM {{ exported("songs.parquet") }} WHERE is_heard;
+CREATE TEMP VIEW passing_songs AS SELECT song_id FROM {{ exported("songs.parquet") }} WHERE passes;
 CREATE TEMP VIEW all_histories AS FROM {{ exported("histories.parquet") }};
-CREATE TEMP VIEW all_tracks AS FROM {{ exported("tracks.parquet") }};
-CREATE TEMP VIEW all_mismatches AS FROM {{ exported("mismatches.parquet") }};
+
+-- Only songs that nobody has heard. If the metadata names just the heard songs, one with no
+-- listener in training is sure to be in a hidden listen.
+CREATE TEMP VIEW all_new_songs AS SELECT * EXCLUDE (is_heard, passes) FROM {{ exported("songs.parquet") }} WHERE NOT is_heard;
 
 -- One row per user and song heard.
 CREATE TEMP VIEW all_listens AS

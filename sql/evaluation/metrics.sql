@@ -26,7 +26,7 @@ ideal_gains AS (
 
 -- A new song counts as having half a listener, as it does for the boost.
 user_novelty AS (
-    SELECT asker, avg(log2({{ state.sizes.users }} / coalesce(listeners, 0.5::DOUBLE))) AS novelty
+    SELECT asker, avg(log2({{ state.sizes.users }} / greatest(listeners, 0.5::DOUBLE))) AS novelty
     FROM test_lists
     LEFT JOIN {{ store }}.song_counts USING (song_key)
     GROUP BY asker
@@ -83,7 +83,7 @@ SELECT
 {% for metric in per_user %}
     round("{{ metric }}", 10) AS "{{ metric }}",
 {% endfor %}
-    (SELECT count(DISTINCT song_key) FROM test_lists WHERE song_key >= 0) / {{ state.sizes.songs }} AS coverage,
+    (SELECT count(DISTINCT song_key) FROM test_lists JOIN {{ store }}.song_counts USING (song_key) WHERE listeners > 0) / {{ state.sizes.songs }} AS coverage,
 {% for metric in per_user %}
     round({{ metric }}_margin, 10) AS {{ metric }}_margin,
 {% endfor %}

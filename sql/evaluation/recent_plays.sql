@@ -1,7 +1,7 @@
-{% from "method/recency.sql" import recent_plays %}
+{% from "method/recency.sql" import recent_weights with context %}
 -- known_plays, weighed by the times of the plays that are not hidden.
 CREATE OR REPLACE TEMP TABLE recent_plays AS
-{{ recent_plays("known_plays", "known_events", weighting, recency.get("half_life") | literal, recency.get("since") | literal) }}
+SELECT asker, song_key, weight AS play_count FROM ({{ recent_weights("known_plays", "known_events", weighting) }})
 ORDER BY asker;
 
 -- One row: the askers with no play that counts, and all askers.

@@ -3,8 +3,8 @@ SELECT
     min(play_count) < max(play_count),
     bool_or(song_key IN (
         SELECT song_key
-        FROM {{ store }}.catalogue
-        WHERE artist_key IS NOT NULL
+        FROM {{ store }}.catalogue JOIN {{ store }}.song_counts USING (song_key)
+        WHERE artist_key IS NOT NULL AND listeners > 0
         QUALIFY count(*) OVER (PARTITION BY artist_key) > 1
     ))
 FROM known_plays

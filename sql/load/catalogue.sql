@@ -1,4 +1,4 @@
-{% from "store/described.sql" import names_of with context %}
+{% from "store/catalogue.sql" import HEARD_IDS, named with context %}
 -- Stores the staged metadata, and names the songs that are new or that it speaks of.
 
 -- A title from a row that was left out goes with it, and what a service sends again is kept once.
@@ -30,38 +30,30 @@ FROM staged_tracks;
 INSERT INTO {{ store }}.mismatches SELECT song_id, track_id FROM staged_mismatches;
 
 -- One row per song to name.
-CREATE OR REPLACE TEMP TABLE named_songs AS
-WITH songs_to_name AS (
-    SELECT song_id, song_key FROM incoming_songs WHERE is_new
-    UNION ALL
-    SELECT song_id, song_key
-    FROM {{ store }}.catalogue
-    WHERE song_id IN (
-        SELECT song_id FROM staged_tracks UNION ALL SELECT song_id FROM staged_mismatches
-    )
-),
-
-merged_tracks AS (
-    {{ names_of("songs_to_name") | indent }}
+CREATE OR REPLACE TEMP TABLE touched_songs AS
+SELECT song_id, coalesce(incoming.song_key, known.song_key) AS song_key, incoming.song_key IS NOT NULL OR listeners > 0 IS TRUE AS is_heard
+FROM (
+    SELECT song_id FROM incoming_songs WHERE is_new
+    UNION SELECT song_id FROM staged_tracks
+    UNION SELECT song_id FROM staged_mismatches
 )
+LEFT JOIN incoming_songs AS incoming USING (song_id)
+LEFT JOIN (FROM {{ store }}.catalogue JOIN {{ store }}.song_counts USING (song_key)) AS known USING (song_id);
 
-SELECT
-    song_id, song_key, title, artist, release, year,
-    {{ store }}.fold(coalesce(title, song_id)) AS title_key,
-    {{ store }}.fold(artist) AS artist_key
-FROM songs_to_name
-LEFT JOIN merged_tracks USING (song_id);
+CREATE OR REPLACE TEMP TABLE named_songs AS
+{{ named("touched_songs", [key_limit, next_song_key] | max) }};
 
+{% if not is_first %}
 -- Only the songs whose names change are written again.
-CREATE OR REPLACE TEMP TABLE named_songs AS FROM named_songs
-{% if not is_first %}EXCEPT FROM {{ store }}.catalogue{% endif %};
-
-DELETE FROM {{ store }}.catalogue WHERE song_key IN (SELECT song_key FROM named_songs);
+DELETE FROM touched_songs WHERE song_key IN (SELECT song_key FROM (FROM named_songs INTERSECT FROM {{ store }}.catalogue));
+DELETE FROM named_songs WHERE song_id NOT IN (SELECT song_id FROM touched_songs);
+DELETE FROM {{ store }}.catalogue WHERE song_key IN (SELECT song_key FROM touched_songs);
+{% endif %}
 INSERT INTO {{ store }}.catalogue FROM named_songs ORDER BY song_key;
 
--- The songs that had another name before, and the songs that the new metadata names.
+-- The songs that had another name before, and the heard songs that the new metadata names.
 SELECT
-    (SELECT count(*) FROM named_songs WHERE song_key < {{ next_song_key }}),
-    (SELECT count(*) FROM {{ store }}.catalogue SEMI JOIN staged_tracks USING (song_id)),
+    (SELECT count(*) FROM touched_songs WHERE song_key < {{ next_song_key }}),
+    (SELECT count(*) FROM (SELECT song_id FROM incoming_songs UNION {{ HEARD_IDS }}) SEMI JOIN staged_tracks USING (song_id)),
     (SELECT count(*) FROM staged_tracks),
     (SELECT count(*) FROM staged_mismatches);

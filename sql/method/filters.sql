@@ -1,43 +1,65 @@
-{% from "names/spellings.sql" import as_list %}
+{% from "method/choose.sql" import case, depending_on %}
 
-{# What a song must satisfy, for each option in SongFilters. {value} is the option's value. #}
-{% set songs_named = "(SELECT song_key FROM %s.find_songs({value}, true, all_ids := true))" % store %}
-{% set artists_named = "(SELECT %s.fold(unnest(%s)))" % (store, as_list("{value}")) %}
-{% set tagged = "SELECT song_id FROM %s.tagged_songs({value})" % store %}
+{# What a song must satisfy, for each option in SongFilters. {value} is the option's value. Names
+   and tags have been looked up by then (see ../names/), so theirs is a list of keys or ids. #}
 {% set media = "SELECT song_id FROM %s.media" % store %}
-{% set is_playable -%}
-(
-    song_id IN ({{ media }} WHERE location IS NOT NULL OR {value} = 'name' AND musicbrainz_id IS NOT NULL)
-    OR {value} = 'name' AND title IS NOT NULL
-) AND song_id NOT IN ({{ media }} WHERE is_missing)
-{%- endset %}
-{% set SONG_CONDITIONS = {
-    "artists": "artist_key IN " ~ artists_named,
-    "exclude_artists": "(artist_key IN " ~ artists_named ~ ") IS NOT TRUE",
+{% set CONDITIONS = {
+    "artists": "artist_key IN {value}",
+    "exclude_artists": "(artist_key IN {value}) IS NOT TRUE",
     "min_year": "year >= {value}",
     "max_year": "year <= {value}",
     "min_listeners": "listeners >= {value}",
-    "only_songs": "song_key IN " ~ songs_named,
-    "exclude_songs": "song_key NOT IN " ~ songs_named,
-    "tags": "(song_id IN (" ~ tagged ~ " WHERE has_all) OR json_keys(to_json({value})) = [])",
-    "exclude_tags": "song_id NOT IN (" ~ tagged ~ ")",
-    "playable": is_playable,
-} | covering(groups.song_filters) %}
+    "only_songs": "song_id IN {value}",
+    "exclude_songs": "song_id NOT IN {value}",
+    "tags": "song_id IN {value}",
+    "exclude_tags": "song_id NOT IN {value}",
+    "playable": "song_id NOT IN (" ~ media ~ " WHERE is_missing) AND ({value} = 'name' AND title IS NOT NULL OR song_id IN (
+    " ~ media ~ " WHERE location IS NOT NULL OR {value} = 'name' AND musicbrainz_id IS NOT NULL
+))",
+} | covering(song_filters) %}
 
 {# Songs of unknown artist are each their own artist. #}
 {% set ARTIST_GROUP = "coalesce(artist_key, ' ' || song_key)" %}
 
-{# The (asker, song_key) that each option in HistoryFilters rules out. `include_heard` works the
-   other way round: its songs are ruled out unless it is on. #}
-{% set same_artist -%}
-SELECT asker, song.song_key
-FROM {heard}
-JOIN {{ store }}.catalogue AS known USING (song_key)
-JOIN {{ store }}.catalogue AS song ON song.artist_key = known.artist_key
+{% macro value_of(name) -%}
+{% set value = filters[name] %}
+{% if song_filters[name].kind not in ("names", "tags") %}{{ value | literal }}
+{%- elif value is not sql %}(SELECT unnest({{ as_list(value) }}))
+{%- else %}(
+{% call(is_given) depending_on(given(value)) %}{{ (value if is_given else "SELECT NULL::VARCHAR WHERE false") | indent(4, true) }}{% endcall +%}
+){% endif %}
+{%- endmacro %}
+
+{% macro candidates() -%}
+-- One row per song that may be listed.
+{% call(needs_names) depending_on(given(filters.max_per_artist, *song_filters | map_to(filters))) %}
+SELECT song_key, listeners, popularity_rank{{ ", %s AS artist_group" % (ARTIST_GROUP if needs_names else "NULL") if filters.max_per_artist }}
+FROM {{ store }}.song_counts{{ " JOIN %s.catalogue USING (song_key)" % store if needs_names }}
+WHERE {{ case(lists_new_songs, "true", "listeners > 0") }}
+{%- for name, condition in CONDITIONS.items() if needs_names and given(filters[name]) +%}
+    AND {{ case(given(filters[name]), condition.format(value=value_of(name)), "true") | indent }}
+{%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{# `played` has the songs that count as heard. #}
+{% macro hidden(played) -%}
+{% set by_the_same_artist -%}
+SELECT {{ asker }}other.song_key
+FROM {{ store }}.catalogue AS other
+JOIN ({{ store }}.catalogue AS known JOIN {{ played }} USING (song_key)) ON other.artist_key = known.artist_key
 {%- endset %}
-{% set HIDDEN_SONGS = {
-    "include_heard": "SELECT asker, song_key FROM {heard}",
-    "new_artists": same_artist,
-    "hide_duplicates": same_artist ~ " AND song.title_key = known.title_key\n"
-        ~ "EXCEPT SELECT asker, song_key FROM {heard}",
-} | covering(groups.history_filters) %}
+{% set related = {
+    "new_artists": by_the_same_artist,
+    "hide_duplicates": by_the_same_artist ~ " AND other.title_key = known.title_key\nEXCEPT SELECT %ssong_key FROM %s" % (asker, played),
+} | covering(history_filters | reject("eq", "include_heard") | list) %}
+-- One row per song that the history rules out.
+{% call(has_related) depending_on(either(*related | map_to(filters))) %}
+SELECT {{ asker }}song_key FROM {{ played }}{{ " WHERE %s" % negated(filters.include_heard) | literal if filters.include_heard }}
+{%- for name, songs in related.items() if has_related and filters[name] +%}
+UNION FROM (
+    {{ songs | indent }}
+){{ " WHERE " ~ filters[name] if filters[name] is sql }}
+{%- endfor %}
+{% endcall %}
+{%- endmacro %}

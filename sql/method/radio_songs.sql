@@ -4,6 +4,16 @@
 {% from "method/filters.sql" import ARTIST_GROUP with context %}
 {% from "method/radio.sql" import ARTIST_SPREAD with context %}
 
+{% macro favourites(played) -%}
+-- One row per song of the user: its place among those played last or, without times, most.
+SELECT song_key, row_number() OVER (ORDER BY last_play DESC NULLS LAST, play_count DESC, popularity_rank) AS place
+FROM {{ store }}.song_counts
+JOIN {{ played }} USING (song_key)
+LEFT JOIN (
+    SELECT song_key, max(played_at) AS last_play FROM {{ store }}.timeline JOIN askers USING (user_key) GROUP BY song_key
+) USING (song_key)
+{%- endmacro %}
+
 {# `songs` has artist_group and nearness. #}
 {% macro by_alike_artists(songs, seed_artists) -%}
 -- What follows a song with few listeners may be one person's shuffle. Artists have more listeners,
@@ -53,7 +63,7 @@ turns AS (
 )
 
 SELECT
-    * EXCLUDE (turn), 'new' AS source,
+    * EXCLUDE (turn), 'new' AS source, true AS is_new,
     (SELECT count(*) FROM {{ near }}) + row_number() OVER (ORDER BY turn, song_id) AS nearness
 FROM turns
 {%- endmacro %}

@@ -1,10 +1,3 @@
-{# A list of text from a list, or from one value. #}
-{% macro as_list(given) -%}
-{% if given.startswith("['") %}{{ given }}{% else -%}
-CASE WHEN typeof({{ given }}) LIKE '%]' THEN {{ given }}::VARCHAR[] ELSE [{{ given }}::VARCHAR] END
-{%- endif %}
-{%- endmacro %}
-
 {# A list of four folded names: the artist, the title, the artist without guests, and the title
    without an ending such as "(Album Version)" or " - 2009 Remaster". Each `fold` in a query takes
    milliseconds to plan, so one serves all four. #}
@@ -17,9 +10,6 @@ list_transform([
         || '(remaster(ed)?|feat|featuring|ft|version|edit|live|mono|stereo|explicit|lp)\b).*$', '')
 ], lambda spelling: {{ store }}.fold(spelling))
 {%- endmacro %}
-
-{# A song as a line of a message. #}
-{% set DESCRIBED = "chr(10) || '  ' || concat_ws('  ', song_id, nullif(concat_ws(' - ', artist, title), song_id))" %}
 
 {% macro without_articles(key) %}regexp_replace({{ key }}, '\b(the|and) ', '', 'g'){% endmacro %}
 

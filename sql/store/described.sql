@@ -14,9 +14,9 @@
 
 {# One row per song: one track from each source, and each field from the highest source that has it.
    A row with no track id cannot be told from a wrongly matched track, so it is left out too. #}
-{% macro merged(rows, fields, order, mismatches=store ~ ".mismatches", also="") -%}
+{% macro merged(rows, fields, order, mismatches=store ~ ".mismatches") -%}
 SELECT
-    chosen.song_id,{{ also }}
+    chosen.song_id,
 {% for field in fields %}
     arg_max(chosen.{{ field }}, chosen.precedence) AS {{ field }}{{ "," if not loop.last }}
 {% endfor %}
@@ -33,14 +33,13 @@ FROM (
 GROUP BY chosen.song_id
 {%- endmacro %}
 
-{# The names of the few `songs`, which has song_id. `first_row` is a number that no other song has. #}
+{# `songs` has song_id. #}
 {% macro names_of(songs) -%}
-{% set tracks = "(SELECT tracks.*, tracks.rowid AS track_row FROM %s.tracks SEMI JOIN %s USING (song_id))" % (store, songs) %}
-{{ merged(tracks, NAMES, BEST_TRACK, also=" min(chosen.track_row) AS first_row,") }}
+{{ merged("(FROM %s.tracks SEMI JOIN %s USING (song_id))" % (store, songs), NAMES, BEST_TRACK) }}
 {%- endmacro %}
 
-{% macro song_names(tracks=store ~ ".tracks") -%}
-{{ merged(tracks, ["track_id"] + NAMES, BEST_TRACK) }}
+{% macro song_names() -%}
+{{ merged(store ~ ".tracks", ["track_id"] + NAMES, BEST_TRACK) }}
 {%- endmacro %}
 
 {# Gives each song of the table `songs` its current row of `details` again. #}

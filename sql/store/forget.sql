@@ -1,3 +1,4 @@
+{% from "store/catalogue.sql" import HEARD_IDS, named with context %}
 {% from "store/digest.sql" import digest with context %}
 {% from "store/song_counts.sql" import count_listeners with context %}
 {% from "load/words.sql" import words %}
@@ -34,7 +35,7 @@ FROM (
 
 CREATE OR REPLACE TEMP VIEW gone_listens AS FROM touched_listens WHERE is_gone;
 
-{{ count_listeners("gone_listens", -1, state.sizes.song_keys) }}
+{{ count_listeners("gone_listens", -1, state.sizes.key_limit) }}
 
 {% for table in ["timeline"] + ["listens"] * state.lasting %}
 DELETE FROM {{ store }}.{{ table }} AS kept
@@ -47,18 +48,29 @@ INSERT INTO {{ store }}.histories
 SELECT user_key, list(song_key), list(play_count) FROM touched_listens WHERE NOT is_gone GROUP BY user_key;
 
 DELETE FROM {{ store }}.users WHERE user_key NOT IN (SELECT user_key FROM {{ store }}.histories);
-DELETE FROM {{ store }}.catalogue WHERE song_key NOT IN (SELECT song_key FROM {{ store }}.song_counts);
 
 -- A forgotten song's names, and the titles that came with the listens of songs that nobody else heard.
 DELETE FROM {{ store }}.tracks
 WHERE song_id IN (SELECT unnest({{ song_ids | literal }}::VARCHAR[]))
-    OR precedence = 0 AND song_id NOT IN (SELECT song_id FROM {{ store }}.catalogue);
+    OR precedence = 0 AND song_id NOT IN ({{ HEARD_IDS }});
 DELETE FROM {{ store }}.mismatches WHERE song_id IN (SELECT unnest({{ song_ids | literal }}::VARCHAR[]));
+
+-- What is left of the songs that have lost their listeners.
+CREATE OR REPLACE TEMP TABLE deserted AS
+SELECT song_id, song_key, false AS is_heard
+FROM {{ store }}.catalogue JOIN {{ store }}.song_counts USING (song_key)
+WHERE listeners = 0
+    AND (song_key IN (SELECT song_key FROM gone_listens) OR song_id IN (SELECT unnest({{ as_list(song_ids) }})));
+
+DELETE FROM {{ store }}.catalogue WHERE song_key IN (SELECT song_key FROM deserted);
+INSERT INTO {{ store }}.catalogue {{ named("deserted", 0) }};
+DROP TABLE deserted;
+{{ count_listeners() }}
 
 {% include "store/forget_details.sql" %}
 
 
-{% for table in ("neighbours", "weights", "cutoffs", "followers") %}
+{% for table in ("neighbours", "weights", "followers") %}
 DELETE FROM {{ store }}.{{ table }};
 {% endfor %}
 {% if state.lasting %}

@@ -1,3 +1,4 @@
+{% from "store/catalogue.sql" import HEARD_IDS with context %}
 {% from "store/described.sql" import merge_details with context %}
 -- All that is known of a forgotten song, and what came with the listens of songs that nobody else heard.
 DELETE FROM {{ store }}.details WHERE song_id IN (SELECT unnest({{ song_ids | literal }}::VARCHAR[]));
@@ -5,7 +6,7 @@ DELETE FROM {{ store }}.details WHERE song_id IN (SELECT unnest({{ song_ids | li
 CREATE OR REPLACE TEMP TABLE deserted_songs AS
 SELECT song_id FROM {{ store }}.details WHERE precedence = 0
 EXCEPT
-SELECT song_id FROM {{ store }}.catalogue JOIN {{ store }}.song_counts USING (song_key) WHERE listeners > 0;
+{{ HEARD_IDS }};
 
 DELETE FROM {{ store }}.details WHERE precedence = 0 AND song_id IN (FROM deserted_songs);
 {{ merge_details("deserted_songs") }}

@@ -9,18 +9,18 @@ CREATE TABLE {{ store }}.users (user_id VARCHAR, user_key INTEGER);
 -- One row per user: distinct songs, and their play counts in the same order.
 CREATE TABLE {{ store }}.histories (user_key INTEGER, song_keys INTEGER[], play_counts BIGINT[]);
 
--- One row per song with a listener. Keys are given in order of popularity at the time of loading.
+-- One row per song of the catalogue. Keys are given in order of popularity at the time of loading.
 -- popularity_rank is today's order by listeners descending, then song id: the tie-break.
 CREATE TABLE {{ store }}.song_counts (song_key INTEGER, listeners INTEGER, popularity_rank INTEGER);
 
--- One row per song with a listener, loaded in order of key. The keys are the names as matched.
+-- One row per song that is heard or described, in order of key. title_key and artist_key are the
+-- names as they are matched.
 CREATE TABLE {{ store }}.catalogue (
     song_id VARCHAR, song_key INTEGER, title VARCHAR, artist VARCHAR, release VARCHAR, year INTEGER,
     title_key VARCHAR, artist_key VARCHAR
 );
 
--- One row per track of all the metadata given, so that a song first heard later has its name.
--- The highest precedence names the song.
+-- One row per track of all the metadata given. The highest precedence names the song.
 CREATE TABLE {{ store }}.tracks (
     song_id VARCHAR, track_id VARCHAR, title VARCHAR, artist VARCHAR, release VARCHAR, year INTEGER,
     precedence INTEGER
@@ -33,9 +33,6 @@ CREATE TABLE {{ store }}.{{ table }} (
     song_key INTEGER, rank INTEGER, other_key INTEGER, shared_listeners INTEGER, similarity DOUBLE
 );
 {% endfor %}
-
--- One row per song whose neighbours are listed in depth: no unlisted song is more similar than this.
-CREATE TABLE {{ store }}.cutoffs (song_key INTEGER, cutoff DOUBLE);
 
 -- Two other arrangements of the rows above. They are worth building only for a lasting store.
 {% if state.lasting %}

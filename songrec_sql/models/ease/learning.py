@@ -16,6 +16,7 @@ from songrec_sql.models.kernel import Array
 from songrec_sql.models.matrices import in_threads, places, runs, starts
 from songrec_sql.options.building import DEFAULT_WEIGHTS
 from songrec_sql.options.model import Model
+from songrec_sql.store.saving import save
 from songrec_sql.store.state import Built
 from songrec_sql.store.store import Store
 
@@ -37,8 +38,9 @@ def learn(store: Store, model: Model, k: int | None) -> None:
             store.run("ease/finish")
         solver = solvers.choose(store)
         in_blocks = isinstance(solver, solvers.InBlocks)
-        store.save(
-            weights=Built(model, k, store.state.sizes.listens, in_blocks, store.state.revision)
+        save(
+            store,
+            weights=Built(model, k, store.state.sizes.listens, in_blocks, store.state.revision),
         )
     log.info(f"Learned {model} for {store.state.sizes.songs:,} songs, {solver}.")
 

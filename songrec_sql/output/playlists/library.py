@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from songrec_sql.db.engine import Engine
-from songrec_sql.db.templates import literal
+from songrec_sql.db.expressions import literal
 from songrec_sql.errors import InputError
 from songrec_sql.output.result import sql_file
 

@@ -30,7 +30,9 @@ FROM (
 {# `steps` are those of one user. #}
 {% macro latest_session(steps) -%}
 -- One row per play of the latest session.
-SELECT unnest(plays, recursive := true)
+SELECT unnest(coalesce(any_value(plays), error(
+    'No order: this user has no play with an exact time or a session. Use recommend.'
+)), recursive := true), NULL::VARCHAR AS through_artist, 1 AS part
 FROM (
     SELECT list({song_key: song_key, step: step}) AS plays
     FROM {{ steps }}

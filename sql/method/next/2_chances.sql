@@ -2,15 +2,15 @@
 
 {# What one play of a song counts for. However often someone plays it, they have at most `votes`. #}
 {% macro vote(model) -%}
-least(1, {{ model.votes }} / count(*) OVER (PARTITION BY user_key, song_key))
+least(1, {{ model.votes | literal }} / count(*) OVER (PARTITION BY user_key, song_key))
 {%- endmacro %}
 
 {# What a song gains by being played so many steps later, or if negative, earlier. #}
 {% macro closeness(distance, model) -%}
-CASE WHEN {{ distance }} > 0 THEN 1 ELSE {{ model.backward }} END / pow(abs({{ distance }}), {{ model.decay }})
+CASE WHEN {{ distance }} > 0 THEN 1 ELSE {{ model.backward | literal }} END / pow(abs({{ distance }}), {{ model.decay | literal }})
 {%- endmacro %}
 
-{% macro chance(total, all_totals, model) %}{{ total }} / ({{ all_totals }} + {{ model.smoothing }}){% endmacro %}
+{% macro chance(total, all_totals, model) %}{{ total }} / ({{ all_totals }} + {{ model.smoothing | literal }}){% endmacro %}
 
 {# `pairs` has heard_key, song_key and the column `by`. #}
 {% macro strongest_pairs(pairs, by) -%}
