@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import resource
+import shutil
 import signal
 import sys
 import tempfile
@@ -65,17 +66,26 @@ def _look_at(folder):
         }
 
 
-def killed_at_change(folder, number):
-    """Dies by SIGKILL once the folder's files have changed this many times."""
+def copied_at_each_change(folder, copies):
+    """Keeps in `copies` each state of the folder that a kill between two steps would leave."""
     seen = [_look_at(folder)]
 
     def check():
         if (now := _look_at(folder)) != seen[-1]:
             seen.append(now)
-        if len(seen) > number:
-            os.kill(os.getpid(), signal.SIGKILL)
+            shutil.copytree(folder, copies / str(len(seen)))
 
     _between_steps(check)
+
+
+def killed_before_replacing(path):
+    """Dies by SIGKILL just before another file gets this name."""
+
+    def on_event(event, arguments):
+        if event == "os.rename" and Path(arguments[1]) == path:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    sys.addaudithook(on_event)
 
 
 def signalled_midway(folder, parts, number):

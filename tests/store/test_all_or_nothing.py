@@ -2,7 +2,7 @@
 
 import gzip
 import signal
-from itertools import count
+from itertools import groupby
 
 import pytest
 
@@ -48,24 +48,31 @@ def visible_beside(store):
 
 
 @pytest.mark.parametrize("write", AFTER)
-def test_kill_after_each_change_on_disk(hand_store, copy_of, command, tmp_path, write):
-    unchanged = []
-    for number in count(1):
-        store = copy_of(hand_store, f"kill{number}")
-        mishap = (mishaps.killed_at_change, store.parent, number)
-        code, stderr = mishaps.suffer(command(write, store), tmp_path, *mishap)
-        state = state_of(store)
-        if code == 0:
-            break
-        assert code == -signal.SIGKILL, stderr
-        assert state in (state_after(), state_after(write))
-        unchanged += [store] * (state == state_after())
-    assert state == state_after(write)
-    assert 0 < len(unchanged) < number - 1
-    # The write can be run again after the latest kill that stopped it.
-    songrec(*command(write, unchanged[-1]))
-    assert state_of(unchanged[-1]) == state_after(write)
-    assert visible_beside(unchanged[-1]) == set()
+def test_each_change_on_disk_leaves_the_old_state_or_the_new(
+    hand_store, copy_of, command, tmp_path, write
+):
+    store, copies = copy_of(hand_store), tmp_path / "copies"
+    mishap = (mishaps.copied_at_each_change, store.parent, copies)
+    code, stderr = mishaps.suffer(command(write, store), tmp_path, *mishap)
+    old, new = state_after(), state_after(write)
+    assert (code, state_of(store)) == (0, new), stderr
+    moments = sorted(copies.iterdir(), key=lambda folder: int(folder.name))
+    states = [state_of(moment / store.name) for moment in moments]
+    assert [state for state, _ in groupby(states)] == [old, new]
+
+
+@pytest.mark.parametrize("write", AFTER)
+def test_a_write_killed_at_the_last_moment_can_be_run_again(
+    hand_store, copy_of, command, tmp_path, write
+):
+    store = copy_of(hand_store)
+    mishap = (mishaps.killed_before_replacing, store)
+    code, stderr = mishaps.suffer(command(write, store), tmp_path, *mishap)
+    assert (code, state_of(store)) == (-signal.SIGKILL, state_after()), stderr
+    assert visible_beside(store)
+    songrec(*command(write, store))
+    assert state_of(store) == state_after(write)
+    assert visible_beside(store) == set()
 
 
 @pytest.mark.parametrize("write", AFTER)
