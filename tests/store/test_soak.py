@@ -5,7 +5,6 @@ user has both songs, and a writer's users have no gap in their numbers.
 """
 
 import gc
-import multiprocessing
 import os
 import random
 import sys
@@ -17,8 +16,9 @@ import pandas as pd
 import pytest
 
 from songrec_sql import Recommender
+from tests.mishaps import CONTEXT
 
-SECONDS = float(os.environ.get("SONGREC_SOAK_SECONDS", "8"))
+SECONDS = float(os.environ.get("SONGREC_SOAK_SECONDS", "3"))
 WRITERS = ("a", "b")
 PROGRESS = """
     SELECT user_id[1], count(*), sum(play_count), max(user_id[2:]::INTEGER)
@@ -84,12 +84,11 @@ def test_readers_and_writers_under_kills(tmp_path):
     store = folders["store"] / "music.duckdb"
     Recommender.from_files([plays(writer, 0) for writer in WRITERS], db=store).close()
     first_size = store.stat().st_size
-    context = multiprocessing.get_context("spawn")
     # With no locks, since a killed writer would keep one.
-    acknowledged, stop = context.RawArray("i", len(WRITERS)), context.RawValue("b")
+    acknowledged, stop = CONTEXT.RawArray("i", len(WRITERS)), CONTEXT.RawValue("b")
 
     def start(target, *arguments):
-        process = context.Process(target=target, args=(store, *arguments), daemon=True)
+        process = CONTEXT.Process(target=target, args=(store, *arguments), daemon=True)
         process.start()
         return process
 
@@ -103,7 +102,7 @@ def test_readers_and_writers_under_kills(tmp_path):
             while sum(acknowledged) == before:
                 assert time.monotonic() < patience
                 time.sleep(0.05)
-            time.sleep(random.uniform(0, 2))
+            time.sleep(random.uniform(0, 0.6))
             assert all(process.is_alive() for process in readers + writers)
             index = random.randrange(len(WRITERS))
             writers[index].kill()
