@@ -3,6 +3,8 @@
 import csv
 import json
 import random
+import shutil
+from contextlib import chdir
 from pathlib import Path
 
 import duckdb
@@ -36,12 +38,19 @@ def load(listens, *arguments):
     songrec("load", "listens.jsonl", *arguments)
 
 
-@pytest.fixture(autouse=True)
-def store(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture(scope="module")
+def loaded(tmp_path_factory):
     songs = [{"song_id": song, "title": title, "artist": "-M-"} for song, title in TITLES.items()]
-    Path("titles.json").write_text(json.dumps(songs))
-    load(LISTENS, "--metadata", "titles.json", "--db", "music.duckdb")
+    with chdir(folder := tmp_path_factory.mktemp("formulas")):
+        Path("titles.json").write_text(json.dumps(songs))
+        load(LISTENS, "--metadata", "titles.json", "--db", "music.duckdb")
+    return folder / "music.duckdb"
+
+
+@pytest.fixture(autouse=True)
+def store(loaded, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(loaded, tmp_path)
 
 
 def test_exported_plays_and_songs_load_as_the_same_store():
@@ -124,7 +133,8 @@ def test_a_query_never_overwrites_what_it_reads(query, target, tmp_path):
             connection.execute(f"COPY (SELECT 1 AS n) TO 'a.{suffix}'")
     Path("soft.csv").symlink_to("a.csv")
     Path("hard.csv").hardlink_to("a.csv")
-    songrec("sql", "CREATE VIEW saved_view AS FROM 'a.csv'", "--write", "--db", "music.duckdb")
+    if "saved_view" in query:
+        songrec("sql", "CREATE VIEW saved_view AS FROM 'a.csv'", "--write", "--db", "music.duckdb")
     before = {path: (path.stat().st_ino, path.read_bytes()) for path in tmp_path.iterdir()}
     refusal = songrec("sql", query, "--db", "music.duckdb", "-o", target, code=2)
     assert "which this command reads" in refusal.stderr

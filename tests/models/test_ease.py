@@ -21,6 +21,12 @@ def clustered_listens():
     return pd.DataFrame({"user": user, "song": song}).astype(str)
 
 
+@pytest.fixture(scope="module")
+def clustered():
+    with Recommender.from_frame(clustered_listens(), "user", "song") as recommender:
+        yield recommender
+
+
 def reference(listens, regularization):
     """The paper's closed form, and the shared listeners, by heard song and candidate."""
     ones = pd.crosstab(listens["user"], listens["song"])
@@ -33,16 +39,15 @@ def reference(listens, regularization):
 def by_regressions(listens, regularization, alpha, beta, confidence):
     """Each candidate's weights from a ridge regression of its own on the other songs."""
     plays = listens.pivot_table("plays", "user", "song")
-    values = (1 + confidence * np.log(plays)).fillna(0)
-    songs_heard, listeners = (plays.count(axis) / plays.count(axis).mean() for axis in (1, 0))
-    weights = pd.DataFrame(0.0, plays.columns, plays.columns)
-    for song in plays:
-        others = values.drop(columns=song)
-        weighted = others.mul(songs_heard**-alpha, axis=0).T
-        penalty = np.diag(regularization * listeners.drop(song) ** alpha)
-        solved = np.linalg.solve(weighted @ others + penalty, weighted @ values[song])
-        weights.loc[others.columns, song] = solved / listeners[song] ** beta
-    return weights
+    values = (1 + confidence * np.log(plays)).fillna(0).to_numpy()
+    songs_heard, listeners = (plays.count(a).to_numpy() / plays.count(a).mean() for a in (1, 0))
+    products = np.einsum("u,ui,uj->ij", songs_heard**-alpha, values, values)
+    penalized = products + np.diag(regularization * listeners**alpha)
+    weights = np.zeros_like(products)
+    for song, others in enumerate(~np.eye(len(weights), dtype=bool)):
+        solved = np.linalg.solve(penalized[others][:, others], products[others, song])
+        weights[others, song] = solved / listeners[song] ** beta
+    return pd.DataFrame(weights, plays.columns, plays.columns)
 
 
 def learned(listens, k, regularization=5, db=None, **settings):
@@ -152,11 +157,8 @@ def test_forgetting_gives_the_weights_of_a_fresh_load():
     pd.testing.assert_frame_equal(weights, learned(listens.query("user != 'u3'"), k=5))
 
 
-def test_a_gram_matrix_is_the_same_with_cells_from_an_earlier_one(monkeypatch):
-    with (
-        Recommender.from_frame(clustered_listens(), "user", "song") as recommender,
-        recommender._handle.reading() as store,
-    ):
+def test_a_gram_matrix_is_the_same_with_cells_from_an_earlier_one(clustered, monkeypatch):
+    with clustered._handle.reading() as store:
         source = matrices.Matrices(store, Model("ease", alpha=0.5))
         places = np.arange(0, 90, 3)
         expected = source.gram(places)
@@ -178,18 +180,14 @@ def test_related_songs_go_by_their_sum_and_then_by_popularity():
         assert list(source.related(c, 9, np.arange(5) == 1, exponent=0)) == [2, 0, 3, 4]
 
 
-def test_weights_are_stored_in_order_of_song(monkeypatch):
+def test_weights_are_stored_in_order_of_song(clustered, monkeypatch):
     use_blocks(monkeypatch, 20)
-    with (
-        Recommender.from_frame(clustered_listens(), "user", "song") as recommender,
-        recommender._handle.reading() as store,
-    ):
+    with clustered._handle.reading() as store:
         learning.solve(store, Model("ease"), 2, heard=[90, 3, 41])
         stored = store.engine.rows("SELECT song_key, rank FROM ease_weights")
     assert stored == [(song, rank) for song in (3, 41, 90) for rank in (1, 2)]
 
 
-@pytest.mark.parametrize("settings", [{}, {"alpha": 0.5, "beta": 0.2, "confidence": 0.7}])
 @pytest.mark.parametrize(
     ("users", "songs", "side", "whole", "sharded"),
     [
@@ -198,15 +196,13 @@ def test_weights_are_stored_in_order_of_song(monkeypatch):
         (120, 60, 30, solvers.InBlocks, solvers.InBlocks),
     ],
 )
-def test_many_shards_give_the_weights_of_one(
-    users, songs, side, whole, sharded, settings, monkeypatch
-):
+def test_many_shards_give_the_weights_of_one(users, songs, side, whole, sharded, monkeypatch):
     use_blocks(monkeypatch, side)
     monkeypatch.setattr(solvers, "MOST_WIDENING_WORK", 0)
-    listens, model = random_listens(users, songs), Model("ease", **settings)
+    listens = random_listens(users, songs)
     listens["plays"] = np.random.default_rng(1).choice([1, 1, 2, 30, 31], len(listens))
 
-    def solved(store):
+    def solved(store, model):
         learning.solve(store, model, 7)
         count = len(list(matrices.Matrices(store, model)._shards))
         return type(solvers.choose(store)), count, store.engine.rows("FROM ease_weights")
@@ -217,14 +213,15 @@ def test_many_shards_give_the_weights_of_one(
         # These leave a gap in the users' keys, and histories out of their order.
         recommender.forget("u30")
         recommender.add(listens[::100])
-        with recommender._handle.reading() as store:
-            *one, expected = solved(store)
-            with sizes.small_blocks():
-                solver, count, weights = solved(store)
-    assert one == [whole, 1]
-    assert solver is sharded
-    assert count > 3
-    np.testing.assert_allclose(weights, expected, rtol=1e-6)
+        for model in (Model("ease"), Model("ease", alpha=0.5, beta=0.2, confidence=0.7)):
+            with recommender._handle.reading() as store:
+                *one, expected = solved(store, model)
+                with sizes.small_blocks():
+                    solver, count, weights = solved(store, model)
+            assert one == [whole, 1]
+            assert solver is sharded
+            assert count > 3
+            np.testing.assert_allclose(weights, expected, rtol=1e-6)
 
 
 def test_steps_that_need_all_values_are_left_out_when_they_do_not_fit(monkeypatch):

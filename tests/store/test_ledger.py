@@ -33,9 +33,14 @@ def either_size(request, monkeypatch):
         monkeypatch.setattr(logs, "LARGE_BYTES", 0)
 
 
+@pytest.fixture(scope="module")
+def first_store(tmp_path_factory):
+    return World(FIRST).load(tmp_path_factory.mktemp("first"))
+
+
 @pytest.fixture
-def store(tmp_path):
-    with Recommender.from_files(World(FIRST).write(tmp_path, "first")[0]) as recommender:
+def store(first_store, copy_of):
+    with Recommender.open(copy_of(first_store)) as recommender:
         yield recommender
 
 

@@ -125,19 +125,17 @@ def test_later_files_outrank_and_mismatches_apply(write, tmp_path):
     assert b"b.mp3" not in store.read_bytes()
 
 
-@pytest.mark.parametrize(
-    ("column", "cell", "seconds"),
-    [
-        ("duration", "200.5", 200.5),
-        ("Duration (ms)", "2500", 2.5),
-        ("length", "200000", 200),
-        ("length", "3:20", 200),
-        ("duration", "1:03:20", 3800),
-    ],
-)
-def test_durations(column, cell, seconds, write):
-    with Recommender.from_files(write(LISTENS), write(f"song_id,{column}\na,{cell}\n")) as music:
-        assert media(music) == [("a", None, seconds, None, False)]
+def test_durations(write):
+    cases = {
+        "a": ("duration", "200.5", 200.5),
+        "b": ("Duration (ms)", "2500", 2.5),
+        "c": ("length", "200000", 200),
+        "d": ("length", "3:20", 200),
+        "e": ("duration", "1:03:20", 3800),
+    }
+    files = [write(f"song_id,{name}\n{song},{cell}\n") for song, (name, cell, _) in cases.items()]
+    with Recommender.from_files(write(LISTENS), files) as music:
+        assert media(music) == [(song, None, case[2], None, False) for song, case in cases.items()]
 
 
 def test_a_column_with_no_values_takes_no_side(write):

@@ -1,6 +1,7 @@
 """A session with no positions keeps the order of its rows, as `next` shows."""
 
 import random
+from functools import cache
 
 import duckdb
 import pandas as pd
@@ -20,12 +21,22 @@ def playlist(path, songs, **columns):
     return path
 
 
+def answers(music, songs):
+    return [music.next([songs[2]]), music.next(user="u", include_heard=True)]
+
+
+@cache
+def answers_when_told(order):
+    songs = list(order)
+    told = {"user_id": "u", "playlist": "p", "song_id": songs, "position": range(len(songs))}
+    with Recommender.from_frame(pd.DataFrame(told)) as music:
+        return answers(music, songs)
+
+
 def assert_order(music, songs):
     """Its answers are those of a store that was told the positions."""
-    told = {"user_id": "u", "playlist": "p", "song_id": songs, "position": range(len(songs))}
-    with Recommender.from_frame(pd.DataFrame(told)) as expected:
-        for question in ({"songs": [songs[2]]}, {"user": "u", "include_heard": True}):
-            pd.testing.assert_frame_equal(music.next(**question), expected.next(**question))
+    for got, expected in zip(answers(music, songs), answers_when_told(tuple(songs)), strict=True):
+        pd.testing.assert_frame_equal(got, expected)
 
 
 @pytest.mark.parametrize(
