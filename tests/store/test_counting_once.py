@@ -4,6 +4,7 @@ import gzip
 import json
 import random
 from datetime import datetime, timedelta
+from itertools import cycle
 
 import pandas as pd
 import pytest
@@ -13,10 +14,15 @@ from tests.interfaces import assert_holds
 from tests.worlds import World, skewed
 
 COLUMNS = ["user_id", "song_id", "played_at"]
+TEXTS = ("lf", "crlf", "unended", "gzip")
 
 
-def saved(rng, stem, rows, kinds=("lf", "crlf", "unended", "gzip")):
-    columns, kind = COLUMNS[: len(rows[0])], rng.choice(kinds)
+def in_turn(rng, *kinds):
+    return cycle(rng.sample(kinds, len(kinds)))
+
+
+def saved(kinds, stem, rows):
+    columns, kind = COLUMNS[: len(rows[0])], next(kinds)
     if kind == "frame":
         return pd.DataFrame(rows, columns=columns)
     lines = [",".join(row) for row in [columns, *rows]]
@@ -37,7 +43,7 @@ def counted(rows, forgotten):
     return World([(user, song, 1) for user, song, *_ in rows]).without(*forgotten)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_pieces_of_a_timed_log_equal_the_whole(seed, tmp_path):
     rng, start = random.Random(seed), datetime(2024, 1, 1, 8)
     log = [
@@ -49,12 +55,12 @@ def test_pieces_of_a_timed_log_equal_the_whole(seed, tmp_path):
     pieces += rng.sample(pieces, 2)
     rng.shuffle(pieces)
     seen, forgotten = set(log[::9]), set()
-    first = saved(rng, tmp_path / "first", log[::9])
+    kinds = in_turn(rng, *TEXTS, "json", "frame")
+    first = saved(kinds, tmp_path / "first", log[::9])
     with Recommender.from_files(first, None, tmp_path / "music.duckdb") as recommender:
         for step, piece in enumerate(pieces):
             rows = rng.sample(piece, len(piece)) if rng.random() < 0.5 else piece
-            kinds = ("lf", "crlf", "unended", "gzip", "json", "frame")
-            recommender.add(saved(rng, tmp_path / rng.choice("ab"), rows, kinds))
+            recommender.add(saved(kinds, tmp_path / rng.choice("ab"), rows))
             seen.update(piece)
             if step in (1, 4):
                 user = rng.choice(sorted({row[0] for row in seen} - forgotten))
@@ -63,15 +69,16 @@ def test_pieces_of_a_timed_log_equal_the_whole(seed, tmp_path):
         assert_holds(recommender, counted(set(log), forgotten))
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_growing_untimed_log_equals_the_whole(seed, tmp_path):
     rng, log, forgotten = random.Random(seed), plays_of(seed), set()
     ends = rng.sample(range(20, len(log)), 4)
     first, *ends = sorted([15, *ends, *ends[:2], len(log)])
-    path = saved(rng, tmp_path / "log", log[:first])
+    kinds = in_turn(rng, *TEXTS)
+    path = saved(kinds, tmp_path / "log", log[:first])
     with Recommender.from_files(path, None, tmp_path / "music.duckdb") as recommender:
         for step, end in enumerate(ends):
-            recommender.add(saved(rng, tmp_path / "log", log[:end]))
+            recommender.add(saved(kinds, tmp_path / "log", log[:end]))
             if step in (1, 4):
                 user = rng.choice(sorted({row[0] for row in log[:end]} - forgotten))
                 recommender.forget(user)
