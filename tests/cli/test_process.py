@@ -103,5 +103,8 @@ def test_the_shell_writes_only_when_asked(hand_store, copy_of):
     store, script = copy_of(hand_store), "CREATE TABLE mine AS FROM recommend('ann', n := 1);"
     refused = run(*SONGREC, "shell", "--db", store, input=script)
     assert (refused.returncode, "read-only" in refused.stderr) == (1, True)
-    assert run(*SONGREC, "shell", "--write", "--db", store, input=script).returncode == 0
+    for statement, is_published in (("SELECT 1;", False), (script, True)):
+        before = store.stat().st_ino
+        assert run(*SONGREC, "shell", "--write", "--db", store, input=statement).returncode == 0
+        assert (store.stat().st_ino != before) == is_published
     assert songrec_rows("sql", "SELECT title FROM mine", "--db", store) == [{"title": "Gamma"}]

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from songrec_sql import InputError, Recommender, UnknownSongError
-from tests.interfaces import assert_holds, songrec, tuples
+from tests.interfaces import assert_holds, songrec, songrec_rows, tuples
 from tests.reference import Track
 from tests.sizes import MEMORY_LIMIT
 from tests.worlds import BY_HAND, World, skewed
@@ -35,6 +35,8 @@ def test_adds_in_any_pieces_equal_one_load(tmp_path):
 def test_later_metadata_renames_songs_for_search_and_the_index_too(hand_store, copy_of, tmp_path):
     store = copy_of(hand_store)
     songrec("index", "--db", store)
+    indexes = ["sql", "SELECT index_name FROM duckdb_indexes() ORDER BY ALL", "--db", store]
+    before = songrec_rows(*indexes)
     names = {
         "a": Track("Renamed", "Ants", "Second", 1991),
         "f": Track("Phi", "Frogs", "Pond", 2020),
@@ -45,11 +47,11 @@ def test_later_metadata_renames_songs_for_search_and_the_index_too(hand_store, c
         found = {
             text: list(recommender.search(text).song_id) for text in ("alpha", "renamed", "phi")
         }
-        assert len(recommender.sql("FROM duckdb_indexes()")) == 3
         assert list(recommender.similar("Frogs - Phi").song_id) == ["e"]
         with pytest.raises(UnknownSongError):
             recommender.similar("Alpha")
     assert found == {"alpha": [], "renamed": ["a"], "phi": ["f"]}
+    assert songrec_rows(*indexes) == before
 
 
 def test_a_failed_add_changes_nothing_and_the_next_one_works(hand_store, copy_of, tmp_path):
@@ -69,28 +71,3 @@ def test_a_failed_add_changes_nothing_and_the_next_one_works(hand_store, copy_of
             )
             recommender.add(good)
             assert_holds(recommender, BOTH)
-
-
-def test_the_users_own_objects_survive_every_write(hand_store, copy_of, tmp_path):
-    store = copy_of(hand_store)
-    own = """
-        CREATE TYPE mood AS ENUM ('up', 'down');
-        CREATE SEQUENCE numbers;
-        CREATE TABLE notes (id INT PRIMARY KEY DEFAULT nextval('numbers'), user_id TEXT, m mood);
-        INSERT INTO notes (user_id, m) VALUES ('ann', 'up');
-        CREATE TABLE a_reply (note INTEGER REFERENCES notes (id));
-        INSERT INTO a_reply VALUES (1);
-        CREATE SCHEMA mine;
-        CREATE TABLE mine.saved AS FROM plays WHERE user_id = 'dee';
-        CREATE VIEW noted AS SELECT count(*) FROM plays JOIN notes USING (user_id);
-        CREATE MACRO best(who) AS TABLE SELECT song_id FROM recommend(who, n := 1);
-        CREATE VIEW for_cy AS FROM best('cy');
-    """
-    songrec("sql", "--write", own, "--db", store)
-    songrec("add", MORE.write(tmp_path)[0], "--db", store)
-    songrec("index", "--db", store)
-    warning = songrec("forget", "--user", "dee", "--db", store).stderr
-    assert "a_reply, mine.saved, notes" in warning
-    with Recommender.open(store) as recommender:
-        everything = "FROM notes, a_reply, noted, for_cy, (SELECT count(*) FROM mine.saved)"
-        assert tuples(recommender.sql(everything)) == [(1, "ann", "up", 1, 3, "b", 2)]

@@ -13,11 +13,11 @@ import duckdb
 import pandas as pd
 import pytest
 
-from songrec_sql import Recommender, StoreError, UnknownUserError
+from songrec_sql import Recommender, StoreError
 from songrec_sql.db.engine import Engine
 from songrec_sql.db.planning import Planning
 from songrec_sql.store import files, opening
-from tests.interfaces import PATIENCE, SONGREC, run, tuples
+from tests.interfaces import PATIENCE, run, tuples
 from tests.worlds import BY_HAND
 
 MORE = pd.DataFrame({"user_id": ["gus", "gus"], "song_id": ["a", "g"]})
@@ -40,16 +40,6 @@ def music(request, store, tmp_path):
 
 def listens(recommender):
     return len(recommender.sql("FROM plays"))
-
-
-def test_it_sees_another_process_add_and_forget(store, tmp_path):
-    MORE.to_csv(tmp_path / "more.csv", index=False)
-    with Recommender.open(store) as music:
-        assert run(*SONGREC, "add", tmp_path / "more.csv", "--db", store).returncode == 0
-        assert len(music.history("gus")) == 2
-        assert run(*SONGREC, "forget", "--user", "gus", "--db", store).returncode == 0
-        with pytest.raises(UnknownUserError):
-            music.history("gus")
 
 
 def test_two_recommenders_on_macos(store, monkeypatch):

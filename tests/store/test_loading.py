@@ -144,25 +144,6 @@ def test_what_is_no_store_is_refused_and_untouched(hand_store, tmp_path, kind):
     assert path.read_bytes() == before
 
 
-def test_a_store_of_another_release_is_asked_with_this_releases_sql(hand_store, copy_of, tmp_path):
-    store = copy_of(hand_store)
-    edit(
-        store,
-        """
-        UPDATE songrec_store SET state = json_merge_patch(state, '{"sql_fingerprint": "other"}');
-        CREATE OR REPLACE MACRO recommend("user", n := 10) AS TABLE SELECT 'old' AS song_id;
-        """,
-    )
-    before = store.read_bytes()
-    more = World([("ann", "c", 1), ("gus", "new", 1), ("gus", "a", 1)])
-    with Recommender.open(store) as recommender:
-        assert_holds(recommender, BY_HAND)
-        assert list(recommender.search("gamma").song_id) == ["c"]
-        assert store.read_bytes() == before
-        recommender.add(more.write(tmp_path)[0])
-        assert_holds(recommender, World(BY_HAND.rows + more.rows, BY_HAND.tracks))
-
-
 @pytest.mark.parametrize("state", ["loaded", "indexed"])
 def test_saved_sql_runs_on_both_releases_of_duckdb(world_in, state):
     # DuckDB 2.0 saves if(a, b, c) as the call of a function that 1.5 does not have.

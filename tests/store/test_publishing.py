@@ -9,8 +9,8 @@ import pytest
 
 from songrec_sql import Recommender, StoreError
 from songrec_sql.store import files
-from tests.interfaces import SHELL, SONGREC, assert_holds, run, songrec, tuples
-from tests.worlds import BY_HAND
+from tests.interfaces import SHELL, assert_holds, run, songrec, tuples
+from tests.worlds import BY_HAND, World
 
 OWN = """
     CREATE MACRO three() AS 3;
@@ -25,9 +25,11 @@ OWN = """
     INSERT INTO keys DEFAULT VALUES;
     INSERT INTO a_child (id) VALUES (1);
     CREATE SCHEMA store;
-    CREATE TABLE store.notes AS SELECT 'kept' AS note;
-    CREATE VIEW mine AS SELECT count(*) FROM songs;
-    CREATE MACRO top() AS TABLE FROM popular(n := 1);
+    CREATE TYPE mood AS ENUM ('up', 'down');
+    CREATE TABLE store.notes AS SELECT user_id, 'up'::mood AS mood FROM plays WHERE song_id = 'd';
+    CREATE VIEW mine AS SELECT count(*) FROM plays JOIN store.notes USING (user_id);
+    CREATE MACRO best(who) AS TABLE SELECT song_id FROM recommend(who, n := 1);
+    CREATE VIEW for_cy AS FROM best('cy');
 """
 
 
@@ -91,15 +93,6 @@ def test_a_shell_cannot_start_writing_during_a_write(store):
         assert "lock" in run(SHELL, "-no-init", store, input="CREATE TABLE t (i INT);").stderr
 
 
-def test_shell_write_is_published_at_exit(store):
-    before = store.stat().st_ino
-    run(*SONGREC, "shell", "--write", "--db", store, input="SELECT 1;")
-    assert store.stat().st_ino == before
-    run(*SONGREC, "shell", "--write", "--db", store, input="CREATE TABLE mine AS SELECT 7;")
-    assert store.stat().st_ino != before
-    assert rows(store, "FROM mine") == [(7,)]
-
-
 def test_repeated_writes_reuse_free_blocks(store):
     sizes = []
     for _ in range(12):
@@ -134,18 +127,26 @@ def test_owner_and_group_are_kept(store, tmp_path):
 
 def test_tune_fails_before_the_search_if_it_cannot_save(store, monkeypatch):
     monkeypatch.setattr(os, "access", lambda _, mode: mode != os.W_OK)
-    monkeypatch.setattr(Recommender, "_judging", None)
-    assert "not writable" in songrec("tune", "--save", "--db", store, code=1).stderr
+    # The search would stop at once with another error, since these listens have no times.
+    refusal = songrec("tune", "--protocol", "time", "--save", "--db", store, code=1)
+    assert "not writable" in refusal.stderr
 
 
-@pytest.mark.parametrize("write", ["forget", "index", "load"])
+@pytest.mark.parametrize("write", ["add", "forget", "index", "load"])
 def test_own_objects_survive(store, tmp_path, write):
     edit(store, OWN)
-    rest = {"forget": ["--user", "bob"], "load": [BY_HAND.write(tmp_path)[0], "--replace"]}
-    songrec(write, *rest.get(write, []), "--db", store)
+    rest = {
+        "add": [World([("dee", "f", 1)]).write(tmp_path, "more")[0]],
+        "forget": ["--user", "dee"],
+        "load": [BY_HAND.write(tmp_path)[0], "--replace"],
+    }
+    said = songrec(write, *rest.get(write, []), "--db", store).stderr
+    assert write != "forget" or "a_child, keys, store.notes" in said
     edit(store, "INSERT INTO tree (id, parent) VALUES (4, 1); INSERT INTO keys DEFAULT VALUES")
     assert edit(store, "FROM tree ORDER BY id") == [(1, 2, 3), (2, 3, 3), (3, None, 3), (4, 1, 3)]
-    assert edit(store, "SELECT count(*) FROM keys, a_child, store.notes, mine, top()") == [(2,)]
+    assert edit(store, "SELECT count(*) FROM keys, a_child") == [(2,)]
+    heard = {"add": 3, "forget": 0}.get(write, 2)
+    assert edit(store, "FROM store.notes, mine, for_cy") == [("dee", "up", heard, "b")]
     for table in ("tree (id, parent) VALUES (8, 9)", "a_child (id) VALUES (9)"):
         with pytest.raises(duckdb.ConstraintException):
             edit(store, f"INSERT INTO {table}")
