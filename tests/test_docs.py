@@ -3,16 +3,19 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
 
 from songrec_sql import Recommender
 from songrec_sql.cli import main
-from songrec_sql.store.macros import PUBLIC_MACROS
-from tests.interfaces import assert_rows, records
+from tests.interfaces import assert_rows, records, songrec
+
+pytestmark = pytest.mark.xdist_group("demo")
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,15 +26,31 @@ def blocks(language, text=MANUAL):
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
-def run(script, folder):
-    songrec = 'set -e; songrec() { "$PYTHON" -m songrec_sql "$@"; }\n'
+def in_bash(script, folder):
+    prelude = 'set -e; songrec() { "$PYTHON" -m songrec_sql "$@"; }\n'
     done = subprocess.run(
-        ["bash", "-c", songrec + script],
+        ["bash", "-c", prelude + script],
         cwd=folder, env={**os.environ, "PYTHON": sys.executable, "PYTHONUNBUFFERED": "1"},
         stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
     )  # fmt: skip
     assert done.returncode == 0, done.stdout
     return done.stdout
+
+
+def run(script, folder):
+    """What a script prints, with `folder` as its home. Plain songrec lines run in this process."""
+    env, printed = {}, ""
+    for line in script.replace("\\\n", "").splitlines():
+        program, *words = (re.sub("^~", str(folder), word) for word in shlex.split(line))
+        if program == "export":
+            env.update(word.split("=", 1) for word in words)
+        elif program == "songrec":
+            with chdir(folder):
+                result = songrec(*words, env=env)
+            printed += result.stderr + result.stdout
+        else:
+            printed += in_bash(line, folder)
+    return printed
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +94,7 @@ def test_the_walk_through_the_method_runs_in_the_shell(demo_folder):
     page = (ROOT / "docs/walkthrough.md").read_text()
     [commands] = blocks("sh", page)
     steps = "".join(f".print @@@\n{step}" for step in blocks("sql", page))
-    printed = run(f"{commands.rstrip()} <<'END'\n.mode json\n{steps}END", demo_folder)
+    printed = in_bash(f"{commands.rstrip()} <<'END'\n.mode json\n{steps}END", demo_folder)
     heard, *views, by_hand, by_macro, joined = map(json.loads, printed.split("@@@\n")[1:])
     assert len(heard) == 8 and all(views)
     assert_rows(by_macro, by_hand)
@@ -91,10 +110,12 @@ def test_notebook_examples_run(demo_folder, monkeypatch, capsys):
     assert (demo_folder / "heatmap.png").stat().st_size
 
 
-def test_every_command_option_method_and_macro_is_documented():
+def test_every_command_option_method_and_macro_is_documented(by_hand):
     options = {o for c in main.commands.values() for p in c.params for o in p.opts if o[0] == "-"}
     methods = {name for name in dir(Recommender) if not name.startswith("_")}
-    names = {*main.commands, *options, *methods, *PUBLIC_MACROS}
+    macros = by_hand.sql("FROM duckdb_functions() WHERE schema_name = 'main' AND NOT internal")
+    assert "recommend" in set(macros["function_name"])
+    names = {*main.commands, *options, *methods, *macros["function_name"]}
     assert {name for name in names if not re.search(rf"[`. ]{name}\b(?!-)", MANUAL)} == set()
 
 

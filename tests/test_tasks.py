@@ -44,8 +44,8 @@ def test_navidrome_to_a_radio_of_its_own_files(tmp_path, scrobbles):
                     audio.setparams((1, 2, 8000, 0, "NONE", ""))
                     audio.writeframes(bytes(200))
         database.executescript(scrobbles)
-    player = 'command mpv --no-config --ao=null "$@"' if shutil.which("mpv") else ":"
-    said = run(f'HOME="$PWD"; mpv() {{ {player}; }}\n{commands("navidrome.md")}', tmp_path)
+    player = "mpv --no-config --ao=null" if shutil.which("mpv") else ":"
+    said = run(commands("navidrome.md").replace("mpv", player), tmp_path)
     text = (tmp_path / "radio.m3u8").read_text()
     tracks = re.findall(r"#EXTINF:200,(.*) - (.*)\n(.*)\n", text)
     assert len(set(tracks)) == 20
