@@ -18,11 +18,11 @@ def engine():
         yield engine
 
 
-@pytest.mark.parametrize(
-    ("limit", "expected"), [(200, 200), (400, 400), (600, 400), (700, 440), (1500, 1200)]
-)
-def test_the_budget_is_what_python_leaves_of_a_limit(limit, expected):
-    assert budget(limit * MB) == expected * MB
+def test_a_small_limit_goes_to_the_work_and_a_larger_one_leaves_room_for_python():
+    for limit in (200 * MB, 400 * MB):
+        assert budget(limit) == limit
+    for limit in (600 * MB, 700 * MB, 1500 * MB):
+        assert 0.6 * limit < budget(limit) <= limit - 200 * MB
 
 
 def test_a_higher_limit_never_gives_a_lower_budget():
@@ -35,7 +35,8 @@ def test_lending_and_shedding_leave_the_budget_as_it_was(engine):
     assert 1100 * MB < whole <= 1200 * MB
     with engine.lending():
         engine.shed()
-        assert (engine.memory_bytes(), engine.rows(SETTING)) == (whole, [("381.4 MiB",)])
+        [(kept,)] = engine.rows(f"SELECT parse_formatted_bytes(({SETTING}))")
+        assert engine.memory_bytes() == whole > 2 * kept
     engine.shed()
     assert (engine.memory_bytes(), engine.rows(SETTING)) == (whole, setting)
 

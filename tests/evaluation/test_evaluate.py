@@ -7,7 +7,6 @@ from click.testing import CliRunner
 
 from songrec_sql import InputError, OptionError, Recommender
 from songrec_sql.cli import main
-from songrec_sql.options.model import Model
 
 
 def histories(**songs):
@@ -94,7 +93,7 @@ def test_a_table_has_a_column_for_each_model(db):
 
 def test_the_saved_model_is_the_default(db):
     with Recommender.open(db) as opened:
-        opened._make_default(Model("cosine", shrink=3))
+        opened.index(measure="cosine", shrink=3, save=True)
         assert opened.evaluate()["model"][0] == "cosine shrink=3"
 
 

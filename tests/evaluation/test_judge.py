@@ -12,6 +12,8 @@ from songrec_sql.options.model import Model
 from songrec_sql.options.protocols import PROTOCOLS
 from tests.sizes import small_blocks
 
+pytestmark = pytest.mark.xdist_group("judge")
+
 AT = 12
 MODELS = [
     Model(),
@@ -26,11 +28,18 @@ MODELS = [
     Model("ease", regularization=3),
     Model("ease", regularization=3, alpha=0.5, beta=0.2, confidence=1, artist_boost=0.1),
 ]
+# The store that evaluation learns from has no public views.
+PLAYS = """
+    SELECT user_id, song_id, play_count
+    FROM (
+        SELECT user_id, unnest(song_keys) AS song_key, unnest(play_counts) AS play_count
+        FROM {store}.users JOIN {store}.histories USING (user_key)
+    ) JOIN {store}.catalogue USING (song_key)
+"""
 
 
 def frame(judge, query):
-    if query == "FROM plays":
-        judge.store.run("api/views")
+    query = PLAYS if query == "FROM plays" else query
     return judge.store.engine.connection.execute(query.format(store=judge.store.state.schema)).df()
 
 

@@ -18,6 +18,9 @@ from songrec_sql.evaluation.sampling import Sample
 from songrec_sql.options.model import Model
 from songrec_sql.options.sequence import NextModel
 from tests.evaluation.test_judge import frame, lists_of, pairs
+from tests.interfaces import facts
+
+pytestmark = pytest.mark.xdist_group("protocols")
 
 START = pd.Timestamp("2024-01-01")
 
@@ -220,7 +223,8 @@ def test_the_commands_keep_a_model_for_next_alone(log, tmp_path, monkeypatch):
     monkeypatch.setattr(next_proposals, "STARTS", [NextModel(decay=2)])
     db, songs = tmp_path / "music.duckdb", tmp_path / "songs.txt"
     with Recommender.from_frame(log, db=db) as opened:
-        opened._make_next_default(NextModel(lookback=100, damping=1, sharpness=0.1))
+        opened.index(lookback=100, damping=1, sharpness=0.1, save=True)
+        default = facts(opened)["default_model"]
     songs.write_text("s1\ns2\n")
 
     def run(*command):
@@ -231,8 +235,8 @@ def test_the_commands_keep_a_model_for_next_alone(log, tmp_path, monkeypatch):
     assert (board[0]["model"], len(board)) == ("next decay=2", 3)
     table = run("evaluate", "--only-songs", str(songs))
     assert all(text in table for text in ("next decay=2 ", "mrr@20", "cases"))
-    with Recommender.open(db) as opened, opened._handle.reading() as store:
-        assert store.state.default_model is None
+    with Recommender.open(db) as opened:
+        assert facts(opened)["default_model"] == default
 
 
 @pytest.mark.parametrize(
