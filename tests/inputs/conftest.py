@@ -14,11 +14,22 @@ from songrec_sql.inputs import (
 from songrec_sql.options.kinds import checked
 
 
-@pytest.fixture
-def connection():
-    """Set up as for a load, so a scan gives its rows in the order of the file."""
+@pytest.fixture(scope="session")
+def shared_engine():
     with closing(Engine({})) as engine:
-        yield engine.connection
+        yield engine
+
+
+@pytest.fixture
+def connection(shared_engine):
+    """Set up as for a load, so a scan gives its rows in the order of the file.
+
+    Readers make only temporary objects, which end with the cursor.
+    """
+    with closing(shared_engine.cursor()) as cursor:
+        yield cursor.connection
+    shared_engine.rows("RESET GLOBAL TimeZone")
+    assert shared_engine.rows("SHOW DATABASES") == [("memory",)]
 
 
 @pytest.fixture

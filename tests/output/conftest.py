@@ -17,10 +17,18 @@ print(*sys.modules, file=sys.stderr)
 """
 
 
+@pytest.fixture(scope="session")
+def instance():
+    with duckdb.connect() as instance:
+        yield instance
+
+
 @pytest.fixture
-def connection():
-    with duckdb.connect() as connection:
-        yield connection
+def connection(instance):
+    """An empty database, which is far quicker to attach than DuckDB is to start."""
+    with instance.cursor() as connection:
+        yield connection.execute("ATTACH ':memory:' AS empty_db; USE empty_db")
+    instance.execute("DETACH empty_db; RESET threads; RESET preserve_insertion_order")
 
 
 @pytest.fixture
