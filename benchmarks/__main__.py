@@ -16,11 +16,11 @@ JOBS = {
         cold.reading, cold.other_files, cold.adding, cold.startup, warm.loaded, warm.names,
         bulk.neighbours, warm.indexed, warm.heaviest, bulk.exact_batch, models.measures,
         variations.variations, models.indexed_measures, bulk.long_history,
-        bulk.evaluation, cold.growth, models.learning, models.tuning, warm.plain, live.live,
+        bulk.evaluation, cold.growth, models.learning, models.tuning, live.live,
         sequence.following,
     )
 }  # fmt: skip
-LONG_JOBS = ("evaluation", "growth", "learning", "tuning", "plain")
+LONG_JOBS = ("evaluation", "growth", "learning", "tuning")
 FILE = click.Path(exists=True, path_type=Path)
 
 

@@ -13,7 +13,6 @@ import pandas as pd
 from benchmarks.data import open_store
 from benchmarks.measure import MEMORY_LIMIT, Times, check_agree, report
 from songrec_sql.db.expressions import literal
-from songrec_sql.query.macro_call import MacroCall
 
 
 def loaded(data):
@@ -49,7 +48,7 @@ def _questions(data, store, when, target):
             filters = {"min_year": 1990, "max_per_artist": 2} if data.metadata else {}
             filtered.call(recommender.recommend, user_id, min_listeners=5, **filters)
         report(f"Exact top 10, {when}", ours, "SciPy", scipy, target)
-        shell = in_shell(store, matrix.user_ids[users], {})
+        shell = in_shell(store, matrix.user_ids[users])
         report(f"The same in the DuckDB shell, {when}", shell, "our module", ours, 1.5)
         report(f"`explain`, {when}", explain, "our top 10", ours, 1.5)
         report(f"Filtered top 10, {when}", filtered, "our top 10", ours, 1.5)
@@ -61,56 +60,9 @@ def _questions(data, store, when, target):
         report(f"`similar`, 10 most popular songs, {when}", ours, "SciPy", scipy, min(target, 0.5))
 
 
-PLAIN_QUERY = """
-    WITH heard AS (
-        SELECT unnest(song_keys) AS song_key
-        FROM {store}.histories JOIN {store}.users USING (user_key) WHERE user_id = {user}
-    ),
-    pairs AS (
-        SELECT heard_key, song_key, count(*) AS shared
-        FROM (
-            SELECT listens.song_key AS heard_key, unnest(song_keys) AS song_key
-            FROM {store}.listens JOIN heard USING (song_key) JOIN {store}.histories USING (user_key)
-        )
-        GROUP BY ALL
-    ),
-    best AS (
-        SELECT b.song_key, b.popularity_rank,
-            sum(shared / (a.listeners + b.listeners - shared)) AS total
-        FROM pairs
-        JOIN {store}.song_counts AS a ON a.song_key = heard_key
-        JOIN {store}.song_counts AS b ON b.song_key = pairs.song_key
-        WHERE pairs.song_key NOT IN (FROM heard)
-        GROUP BY ALL ORDER BY round(total, 12) DESC, 2 LIMIT 10
-    )
-    SELECT song_id, title, artist, total / (SELECT count(*) FROM heard) AS score
-    FROM best JOIN {store}.catalogue USING (song_key)
-    ORDER BY round(total, 12) DESC, popularity_rank
-"""
-
-
-def plain(data):
-    """Beside the method as one bare statement, which neither checks the user nor fills a list."""
-    user_ids = data.matrix.user_ids[data.sample_users(data.users + 1)]
-    ours, bare = Times(), Times()
-    with open_store(data.store) as recommender:
-        [schema] = recommender.sql("SELECT state ->> 'schema' AS name FROM songrec_store")["name"]
-        queries = [PLAIN_QUERY.format(store=schema, user=literal(user)) for user in user_ids]
-        for user, query in zip(user_ids, queries, strict=True):
-            ours.call(recommender.recommend, user)
-            bare.call(recommender.sql, query)
-    report("Top 10, module", ours, "one statement", bare, 1.25)
-    shell = in_shell(data.store, user_ids, {})
-    report("Top 10, shell", shell, "one statement", _timed_in_shell(data.store, queries), 1.25)
-
-
-def in_shell(store, user_ids, options):
-    return _timed_in_shell(store, [MacroCall("recommend", [u], options).sql() for u in user_ids])
-
-
-def _timed_in_shell(store, statements):
-    """The first statement warms the shell up."""
-    queries = "".join(f"{statement};\n" for statement in statements)
+def in_shell(store, user_ids):
+    """The first question warms the shell up."""
+    queries = "".join(f"FROM recommend({literal(user)});\n" for user in user_ids)
     shell = [sys.executable, "-m", "songrec_sql", "shell", "--db", store]
     printed = subprocess.run(
         [*shell, "--memory-limit", MEMORY_LIMIT],

@@ -11,24 +11,8 @@ pytest.register_assert_rewrite("tests.interfaces")
 
 from songrec_sql import Recommender  # noqa: E402
 from tests import sizes  # noqa: E402
+from tests.sequence.reference import LOG  # noqa: E402
 from tests.worlds import BY_HAND, INDEX_DEPTH, WORLD, World  # noqa: E402
-
-
-def pytest_addoption(parser):
-    parser.addoption(
-        "--one-case-each",
-        action="store_true",
-        help="Runs only the last case of each test, but all cases of the readers and writers.",
-    )
-
-
-def pytest_collection_modifyitems(config, items):
-    def kind(item):
-        is_whole = item.path.parent.name in ("inputs", "output")
-        return item.path, item.name if is_whole else item.originalname
-
-    if config.getoption("--one-case-each"):
-        items[:] = {kind(item): item for item in items}.values()
 
 
 @pytest.fixture(autouse=True)
@@ -103,6 +87,17 @@ def hand_store(tmp_path_factory):
 @pytest.fixture(scope="session")
 def by_hand(hand_store):
     with Recommender.open(hand_store) as recommender:
+        yield recommender
+
+
+@pytest.fixture(scope="session")
+def log_store(tmp_path_factory):
+    return LOG.load(tmp_path_factory.mktemp("log"))
+
+
+@pytest.fixture(scope="session")
+def log(log_store):
+    with Recommender.open(log_store) as recommender:
         yield recommender
 
 

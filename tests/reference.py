@@ -204,11 +204,17 @@ class Reference:
         if song not in self.listeners:
             rows = [row for row in self.recommend_from([song], n, **options) if row["score"] > 0]
             return [{**self.named(row["song_id"]), "similarity": row["score"]} for row in rows]
-        scores = self.similarities(song, **take_model(options))
+        model = take_model(options)
+        scores = self.similarities(song, **model)
+        stored = (
+            self.similarities(song, **model | {"artist_boost": 0}) if "indexed" in model else scores
+        )
         return [
             {
                 **row,
-                "shared_listeners": len(self.shared(song, row["song_id"])),
+                "shared_listeners": len(self.shared(song, row["song_id"]))
+                if row["song_id"] in stored
+                else None,
                 "similarity": float(scores[row["song_id"]]),
             }
             for row in self.top(scores, [song], n, **options)

@@ -7,14 +7,10 @@ import pytest
 
 SMALL = {
     "models.building.MOST_SONGS_TO_SCAN": 0,
-    "models.neighbours.DEEP_LISTENERS": 6,
-    "models.neighbours.DEEP_NEIGHBOURS": 9,
     "models.neighbours.MOST_PAIRS_PER_BLOCK": 900,
     "models.matrices.BYTES_PER_LISTEN": 2**30 // 400,
-    "store.macros.MOST_LISTENS": 0,
+    "store.store.MOST_LISTENS_OF_A_SMALL_STORE": 0,
     "store.state.MOST_LISTENS_TO_SHARE": 0,
-    "store.state.CO_LISTENS_PER_SONG_TO_PACK": 0.5,
-    "store.store.LONGEST_DEEP_HISTORY": 20,
     "models.lists.BYTES_PER_ENTRY": 2**30 // 900,
     "models.sources.BYTES_PER_LISTED": 2**30 // 200,
     "models.sources.BYTES_PER_COUNTED": 2**30 // 1500,
@@ -40,5 +36,5 @@ def patched(sizes):
 
 
 def small_blocks():
-    """Shortcuts, deep lists and many blocks. With MEMORY_LIMIT, slices too."""
+    """The shortcut, and many blocks. With MEMORY_LIMIT, slices too."""
     return patched(SMALL)

@@ -60,6 +60,13 @@ def test_forgetting_one_of_them_is_an_error(changed, edit):
     assert "must be both in songrec_sql/options/ and in sql/method/" in changed([edit]).stderr
 
 
+def test_a_changed_comment_changes_nothing_that_a_question_does(changed):
+    edit = ("songrec_sql/errors.py", "raises on purpose", "raises by design")
+    script = changed([edit], "--show-sql").stdout
+    assert script.startswith("-- The best songs")
+    assert "MACRO" not in script
+
+
 def test_a_changed_default_reaches_a_store_that_saved_the_old_one(changed):
     edit = ("songrec_sql/options/measures.py", "Setting(0.15,", "Setting(1,")
     score = changed([edit], "--measure", "asymmetric").stdout.rpartition(",")[2]

@@ -1,6 +1,7 @@
 """Imports run one way, those inside functions too."""
 
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import songrec_sql
@@ -19,6 +20,20 @@ def imported_by(path):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
         elif isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    modules = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(
+            ".__init__"
+        ): path
+        for path in PACKAGE.rglob("*.py")
+    }
+    needs = {
+        module: {name if name in modules else name.rpartition(".")[0] for name in imported_by(path)}
+        for module, path in modules.items()
+    }
+    assert set(TopologicalSorter(needs).static_order()) >= set(modules)
 
 
 def test_no_module_imports_from_a_layer_above_its_own():

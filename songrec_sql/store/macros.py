@@ -50,12 +50,19 @@ def _question(store: Store, name: str) -> str:
         "through_artist": name == "explain_from" and context["shows_artists"],
         "recent_listeners": name == "popular" and context["is_recent"],
     }
+    query = store.render(f"questions/{question.template}", **context)
+    if name == "recommend" and not state.sizes.is_small:
+        # The main job must not wait while DuckDB binds options that are not given.
+        usual = resolved(state, name, {"user": context["user"], "n": context["n"]})
+        has_options = given(*(options[each] for each in question.optional if each != "n"))
+        without = store.render(f"questions/{question.template}", **usual)
+        query = store.render("store/either", condition=has_options, yes=query, no=without)
     defaults = (f"{each} := {literal(o.default)}" for each, o in question.optional.items())
     return _macro(
         store,
         name,
         [*question.required, *defaults],
-        store.render(f"questions/{question.template}", **context),
+        query,
         outer={each: options[each] for each in parameters.OUTER if each in options},
         refusals=_possible([*parameters.checks(name, options), *refusals(state, name, options)]),
         late_refusals=_possible(refusals_of_askers(name, options)),

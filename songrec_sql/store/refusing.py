@@ -139,8 +139,8 @@ def _of_model(state: State, question: str, options: Options) -> Refusals:
         yield (
             is_other,
             joined(
-                f"Not built: the index holds another model. To use it, ask with {index.model.flags()}. "
-                "To replace it, run songrec index with ",
+                f"Not built: the index holds another model. To use it, ask with "
+                f"{index.model.flags()}. To replace it, run songrec index with ",
                 when(
                     resolving.names_a_model(options), f"{yours}.", f"{state.model_for({}).flags()}."
                 ),
@@ -154,8 +154,8 @@ def _of_order(state: State, question: str, options: Options) -> Refusals:
         yield (
             given(options["n"]),
             (
-                "No order: no play in the data has an exact time or a session, so nothing says what "
-                "follows what. Load with --time-column or --session-column, or use recommend."
+                "No order: no play in the data has an exact time or a session, so nothing says "
+                "what follows what. Load with --time-column or --session-column, or use recommend."
             ),
         )
     if not state.followers:

@@ -48,8 +48,8 @@ class Store:
     def songs_named(
         self, names: Sequence[str], *, all_ids: bool = False, required: bool = False
     ) -> list[tuple[Any, ...]]:
-        """Each name with a song id that it means, and whether that is heard. Ids are far quicker."""
-        rows = self.run("names/ids", wanted=names)
+        """Each name with a song id that it means, and whether that is heard."""
+        rows = self.run("names/ids", wanted=names)  # Far quicker than to match names.
         if others := sorted(set(names).difference(row[0] for row in rows)):
             rows += self.run("names/songs_named", wanted=others, all_ids=all_ids, required=required)
         return rows

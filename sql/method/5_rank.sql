@@ -51,7 +51,7 @@ FROM (FROM {{ "capped" if cap else "scored" }} {{ order }} LIMIT {{ n | literal 
 {% set cap = filters.max_per_artist %}
 SELECT asker, song_key
 FROM (
-    SELECT song_key, count(*) FILTER (is_within_cap) OVER (ORDER BY popularity_rank) AS place
+    SELECT song_key, sum(is_within_cap::INTEGER) OVER (ORDER BY popularity_rank) AS place
     FROM (
         SELECT *, {{ case(given(cap), "row_number() OVER (PARTITION BY artist_group ORDER BY popularity_rank) <= %s" % cap | literal, "true") }} AS is_within_cap
         FROM candidates WHERE listeners > 0

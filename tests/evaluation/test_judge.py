@@ -45,9 +45,8 @@ def frame(judge, query):
 
 def lists_of(judge):
     query = """
-        WITH ids AS (FROM {store}.tracks)
         SELECT user_id, song_id FROM test_lists JOIN test_askers USING (asker)
-        JOIN (FROM {store}.catalogue UNION ALL BY NAME FROM {store}.new_songs('ids'))
+        JOIN {store}.catalogue
         USING (song_key)
         ORDER BY user_id, rank
     """
@@ -203,7 +202,7 @@ def test_a_sample_of_songs_keeps_all_their_listens_but_the_tests(
     with recommender._judging(given, {}, tuning=Sample(song_share=0.3)) as tuning:
         validation = pairs(frame(tuning, "FROM validation_rows WHERE is_hidden"))
         seen = validation | pairs(frame(tuning, "FROM plays"))
-        new = set(frame(tuning, "FROM {store}.tracks")["song_id"])
+        new = set(frame(tuning, "FROM {store}.catalogue")["song_id"])
         left_out = set(frame(tuning, "FROM song_draws WHERE draw >= 0.3")["song_id"])
     songs = {song for _, song in seen}
     assert 8 <= len(songs) <= 24

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import zstandard
 
-from songrec_sql.db.templates import literal
+from songrec_sql.db.expressions import literal
 from songrec_sql.errors import InputError
 from songrec_sql.inputs import files, json_files
 from songrec_sql.inputs.formats import EmptyTable, open_tables

@@ -13,7 +13,7 @@ import pytest
 import xxhash
 import zstandard
 
-from songrec_sql.db.templates import literal
+from songrec_sql.db.expressions import literal
 from songrec_sql.errors import InputError, OptionError
 from songrec_sql.inputs import ReadOptions, stage_listens
 from songrec_sql.options.kinds import checked
@@ -202,7 +202,7 @@ def test_reading_a_file_does_not_import_pandas(write, tmp_path):
         import pathlib, sys, duckdb
         from songrec_sql.inputs import ReadOptions, stage_listens
         from songrec_sql.options.kinds import checked
-        assert not {"pandas", "numpy", "jinja2"} & set(sys.modules)
+        assert not {"pandas", "numpy"} & set(sys.modules)
         with stage_listens(duckdb.connect(), sys.argv[1:], checked(ReadOptions, {}), pathlib.Path):
             print("pandas" in sys.modules)
     """

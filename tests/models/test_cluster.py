@@ -10,7 +10,8 @@ from distributed import Client, LocalCluster
 
 from songrec_sql import OptionError, Recommender, StoreError
 from songrec_sql.db.engine import Engine
-from songrec_sql.models.blocks import Block, runner
+from songrec_sql.models.blocks import Block
+from songrec_sql.models.runners import runner
 from songrec_sql.store.opening import open_for_queries
 from tests.interfaces import assert_rows, songrec_rows, tuples
 from tests.worlds import INDEX_DEPTH, WORLD

@@ -8,7 +8,7 @@ import pytest
 
 from songrec_sql import Recommender
 from songrec_sql.cli import main
-from songrec_sql.db.templates import literal
+from songrec_sql.db import templates
 from songrec_sql.errors import OptionError, StoreError
 from songrec_sql.models import followers
 from songrec_sql.options.sequence import FOLLOWERS, NextModel
@@ -21,11 +21,12 @@ MODELS = [
     NextModel(session_gap=600, decay=0, backward=0, two_hops=0, damping=0),  # Full of ties.
 ]
 COUNTED = """
+    {% from "method/next/3_followers.sql" import followers_of with context %}
     SELECT heard_key, row_number() OVER (
         PARTITION BY heard_key ORDER BY printf('%.10e', strength)::DOUBLE DESC, popularity_rank
     ) AS rank, song_key, strength
-    FROM {store}.followers_of('{store}.song_counts', {settings}, false)
-    JOIN {store}.song_counts USING (song_key)
+    FROM ({{ followers_of(store ~ ".song_counts", model) }})
+    JOIN {{ store }}.song_counts USING (song_key)
     ORDER BY ALL
 """
 
@@ -51,9 +52,8 @@ def assert_as_counted(music, model):
         assert store.state.has_followers(model)
         schema = store.state.schema
         stored = store.engine.rows(f"FROM {schema}.followers")
-        # No followers are built with this gap, and the plays' times are whole minutes.
-        settings = ", ".join(map(literal, model._replace(session_gap=model.session_gap + 0.01)))
-        counted = store.engine.rows(COUNTED.format(store=schema, settings=settings))
+        template = templates._environment().from_string(COUNTED)
+        counted = store.engine.rows(template.render(store=schema, model=model, is_stored=False))
     assert [row[:3] for row in stored] == [row[:3] for row in counted]
     assert all(abs(a[3] / b[3] - 1) < 1e-9 for a, b in zip(stored, counted, strict=True))
     return stored

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import numba
 import numpy as np
 import pytest
 
@@ -97,3 +98,17 @@ def test_thousands_of_scores_that_round_alike_go_by_rank(is_plain, size):
 def test_it_compiles_with_nowhere_to_keep_the_machine_code():
     with_no_file = eval("lambda number: number + 1")
     assert kernel.compiled(with_no_file)(1) == 2
+
+
+@pytest.mark.parametrize("suffix", [".nbi", ".nbc"])
+def test_a_damaged_cache_is_compiled_again(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+
+    def double(number):
+        return 2 * number
+
+    assert kernel.compiled(double)(2) == 4
+    [file] = tmp_path.rglob(f"*{suffix}")
+    file.write_bytes(b"")
+    assert kernel.compiled(double)(3) == 6
+    assert file.stat().st_size

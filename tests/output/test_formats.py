@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-from songrec_sql.db.templates import literal
+from songrec_sql.db.expressions import literal
 
 
 def texts_query(texts):

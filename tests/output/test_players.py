@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from songrec_sql.db.templates import literal
+from songrec_sql.db.expressions import literal
 from songrec_sql.output import Destination, write
 from tests.interfaces import run
 

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from songrec_sql.db.templates import literal
+from songrec_sql.db.expressions import literal
 from songrec_sql.errors import OptionError
 from songrec_sql.output import PLAYLIST_NEEDS
 from songrec_sql.output.playlists import m3u8

@@ -75,10 +75,10 @@ def test_next_stays_full_with_no_store(files, tmp_path):
 
 
 def test_a_name_is_enough_unless_a_location_is_asked_for(store):
-    asking = ["recommend", "--user", "ann", "-n", 2, "--db", store]
-    assert titles(*asking) == ["Epsilon", "Delta"]
-    assert titles(*asking, "--playable", "location") == ["Delta"]
-    assert entries(*asking, "-n", 1, "--playable", "name") == ["d.mp3"]
+    asking = ["recommend", "--user", "ann", "--db", store, "-n"]
+    assert titles(*asking, 2) == ["Epsilon", "Delta"]
+    assert titles(*asking, 2, "--playable", "location") == ["Delta"]
+    assert entries(*asking, 1, "--playable", "name") == ["d.mp3"]
 
 
 @pytest.mark.parametrize("write", [[], ["--write"]])

@@ -4,7 +4,7 @@ from unicodedata import east_asian_width
 
 import pytest
 
-from songrec_sql.db.templates import literal
+from songrec_sql.db.expressions import literal
 from songrec_sql.output import table
 
 USER = "0123456789" * 4

@@ -162,7 +162,7 @@ def test_no_control_reaches_a_terminal_and_no_slow_module_loads(started, format,
     assert text.replace("\n", "").isprintable()
     if format == "json":
         assert json.loads(text)[0]["title"] == "x\x1b[2J\x9b\x7f\u202e"
-    loaded = set(modules.decode().split()) & {"duckdb", "rich", "pandas", "numpy", "jinja2"}
+    loaded = set(modules.decode().split()) & {"duckdb", "rich", "pandas", "numpy"}
     assert loaded == ({"duckdb", "rich"} if format == "table" else {"duckdb"})
 
 

@@ -5,7 +5,7 @@ import json
 import pandas as pd
 import pytest
 
-from songrec_sql import AmbiguousSongError, Recommender, UnknownSongError
+from songrec_sql import AmbiguousSongError, Recommender, UnknownArtistError, UnknownSongError
 from tests.interfaces import (
     assert_rows,
     plain_shell,
@@ -150,6 +150,35 @@ def test_a_filter_tells_unheard_names_from_unknown_ones(named, caplog):
         'These artists have no listener yet: "unheard".',
         "No song in the data has a year, so none passes a filter on years.",
     ]
+
+
+def test_one_rule_matches_artists_in_filters_seeds_and_similar_artists(named, store, caplog):
+    for name in ("Owls", "the owls", "The Owls feat. Moths"):
+        assert list(named.popular(artists=name).song_id) == ["home-2"]
+        assert "home-2" not in set(named.popular(50, exclude_artists=name).song_id)
+        assert "The Owls" not in set(named.similar_artists(name).artist)
+        assert named.recommend_from(f"artist:{name}", why=True).why[0] == "artist:The Owls (100%)"
+    assert list(named.sql("FROM popular(artists := ['Owls'])").song_id) == ["home-2"]
+    assert not caplog.messages
+
+
+def test_an_unknown_artist_as_a_seed_comes_with_suggestions(named):
+    with pytest.raises(UnknownArtistError, match="these:\n  Mørk Ænima"):
+        named.recommend_from("artist:Mork")
+
+
+def test_one_rule_matches_songs_whether_heard_or_not_and_follows_a_correction(tmp_path):
+    world = World(NAMED.rows, NAMED.tracks | {"new": Track("Déjà Vu (Live)", "Moths")})
+    with Recommender.from_files(*world.write(tmp_path)) as music:
+        for name in ("deja vu live", "deja vu", "The Moths - DÉJÀ VU"):
+            assert_rows(music.similar(name), world.reference.similar("new"))
+        music.add(
+            metadata=pd.DataFrame({"song_id": ["new", "broken"], "title": ["Zenith", "Whole"]})
+        )
+        assert_rows(music.similar("zenith"), music.similar("new").to_dict("records"))
+        for old_name in ("Déjà Vu (Live)", "Broken Halo"):
+            with pytest.raises(UnknownSongError, match="no song has the id or name"):
+                music.similar(old_name)
 
 
 def test_a_suggestion_does_not_repeat_an_id_that_is_a_name():

@@ -5,7 +5,8 @@ import re
 import pytest
 
 from songrec_sql import OptionError, Recommender, StoreError, UnknownSongError, UnknownUserError
-from tests.interfaces import ask, plain_shell, run, songrec
+from tests.interfaces import ask, facts, plain_shell, run, songrec
+from tests.worlds import BY_HAND
 
 REFUSALS = [
     (ask("recommend", "zed"), UnknownUserError, '"zed"'),
@@ -26,7 +27,7 @@ REFUSALS = [
     (ask("recommend", "ann", alpha=0.5), OptionError, "alpha"),
     (ask("recommend", "ann", regularization=5), OptionError, "regularization"),
     (ask("similar", "a", measure="asymmetric", beta=0.5), OptionError, "beta"),
-    (ask("similar", "a", weighting="log"), OptionError, "weighting"),
+    (ask("similar", "a", weighting="log"), OptionError, "weighting|supplied arguments"),
     (ask("explain", "ann", "c", measure="cosine", alpha=1), OptionError, "alpha"),
     (ask("recommend_from", ["a"], shrink=-1), OptionError, "shrink"),
     (ask("recommend", "ann", confidence=1), OptionError, "confidence"),
@@ -129,3 +130,74 @@ def test_the_module_refuses_values_of_the_wrong_kind(hand_store, copy_of, questi
 def test_bad_resources_are_refused(hand_store, options):
     with pytest.raises(OptionError):
         Recommender.open(hand_store, **options)
+
+
+@pytest.mark.parametrize(
+    ("question", "words"),
+    [
+        (ask("explain", ["a", "b"], "c"), "explain_from"),
+        (ask("recommend_from", ["a"], weights=[0]), "Each of weights must be a number above 0"),
+        (ask("recommend_from", ["a"], weights="1"), "Each of weights must be"),
+        (ask("explain_from", ["a"], "c", weights=[float("nan")]), "Each of weights must be"),
+        (ask("explain_from", {"a": -1}, "c"), "Each of play_counts must be"),
+        (ask("explain_from", ["a"], "c", new_artists=True), "no option 'new_artists'"),
+        (ask("recommend", "ann", n=10**400), "n must be"),
+    ],
+)
+def test_refusals(by_hand, question, words):
+    with pytest.raises(OptionError, match=words):
+        question.put_to(by_hand)
+
+
+@pytest.mark.parametrize(
+    ("question", "error"),
+    [
+        (ask("recommend", "zed"), UnknownUserError),
+        (ask("similar", "Omega"), UnknownSongError),
+        (ask("recommend", "ann", n=0), OptionError),
+        (ask("recommend", "ann", min_year=2000, max_year=1999), OptionError),
+        (ask("recommend_all", min_year=2000, max_year=1999), OptionError),
+        (ask("recommend_all", users=["zed"]), UnknownUserError),
+        (ask("recommend_all", scheduler="unused"), OptionError),
+    ],
+)
+def test_a_refused_question_trains_nothing(tmp_path, question, error):
+    with Recommender.from_files(*BY_HAND.write(tmp_path)) as music:
+        before = facts(music)
+        with pytest.raises(error):
+            question._replace(options={**question.options, "measure": "ease"}).put_to(music)
+        assert facts(music) == before
+
+
+def test_only_answering_trains(tmp_path):
+    with Recommender.from_files(*BY_HAND.write(tmp_path)) as music:
+        before = facts(music)
+        assert music.showing_sql().recommend("ann", measure="ease")
+        with pytest.raises(OptionError, match="many queries"):
+            music.showing_sql().recommend_all(measure="ease")
+        assert facts(music) == before
+        music.recommend("ann", measure="ease")
+        assert facts(music) != before
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "evaluate --measure jaccard --measure cosine",
+        "recommend --user ann --user bob",
+        "popular -n 1 -n 2",
+        "popular --format csv --format=json",
+        "add --header --no-header",
+    ],
+)
+def test_no_repeated_option_is_dropped(hand_store, line):
+    assert "give it only once" in songrec(*line.split(), "--db", hand_store, code=2).stderr
+
+
+def test_a_radio_too_long_to_walk_is_refused_at_once(by_hand):
+    for ask_for in (
+        lambda: by_hand.radio("a", 100_000),
+        lambda: by_hand.sql("FROM radio('a', 5001)"),
+    ):
+        with pytest.raises(OptionError, match="5,000"):
+            ask_for()

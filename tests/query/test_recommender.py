@@ -101,4 +101,4 @@ def test_a_query_on_a_store_imports_no_heavy_library(hand_store):
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "Gamma" in result.stdout
     assert "duckdb" in imported
-    assert not imported & {"pandas", "numpy", "scipy", "jinja2", "rich"}
+    assert not imported & {"pandas", "numpy", "scipy", "rich"}

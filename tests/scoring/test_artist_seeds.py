@@ -4,7 +4,13 @@ from math import sqrt
 
 import pytest
 
-from songrec_sql import AmbiguousSongError, OptionError, Recommender, UnknownSongError
+from songrec_sql import (
+    AmbiguousSongError,
+    OptionError,
+    Recommender,
+    UnknownArtistError,
+    UnknownSongError,
+)
 from tests import sizes
 from tests.interfaces import ask, assert_answers, assert_rows, records, tuples
 from tests.reference import Track
@@ -112,11 +118,17 @@ def test_names_of_new_songs(small):
     assert_rows(small.similar("bees - NU"), SMALL.reference.similar("n1"))
     with pytest.raises(AmbiguousSongError, match="n4  Dogs - Omicron"):
         small.similar("Omicron")
-    for seed, message in (("n4", 'nor has any song by "Dogs"'), ("artist:Dogs", "no song by")):
-        with pytest.raises(UnknownSongError, match=message):
-            small.recommend_from(["a", seed])
-    with pytest.raises(UnknownSongError, match="by_artist := true"):
-        small.sql("FROM similar_songs('n1')")
+    with pytest.raises(UnknownSongError, match='nor has any song by "Dogs"'):
+        small.recommend_from(["a", "n4"])
+    with pytest.raises(UnknownArtistError, match='no song by "Dogs"'):
+        small.recommend_from(["a", "artist:Dogs"])
+    assert_rows(small.sql("FROM similar_songs('n1')"), SMALL.reference.similar("n1"))
+
+
+@pytest.mark.parametrize("options", ["", ", by_artist := true", ", by_id := false"])
+def test_an_artist_is_a_seed_in_sql_too(small, options):
+    answer = small.sql(f"FROM recommend_from(['artist:Ants']{options})")
+    assert_rows(answer, SMALL.reference.recommend_from(["artist:Ants"]))
 
 
 def test_a_first_listen_and_forget_move_a_song_over_and_back(tmp_path):

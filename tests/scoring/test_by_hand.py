@@ -108,8 +108,10 @@ def test_info(by_hand):
 
 
 def test_a_sum_of_jaccards_does_not_depend_on_the_order_of_its_terms(by_hand):
-    added = templates._environment().get_template("method/4_mean.sql").module.added("term", True)
-    query = f"SELECT {added} AS total FROM unnest(?::DOUBLE[]) AS terms (term)"
+    steps = templates._environment().get_template("method/4_mean.sql").module
+    query = steps.sums(
+        "(SELECT 1 AS song_key, 1 AS weight, unnest(?::DOUBLE[]) AS similarity)", True
+    )
     terms = [0.1, 0.2, 0.3]  # As floats, these add up to 0.6 one way and to more the other.
     [forwards], [backwards] = (by_hand.sql(query, [t])["total"] for t in (terms, terms[::-1]))
     assert forwards == backwards

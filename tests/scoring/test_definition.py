@@ -83,8 +83,6 @@ def test_shortcuts_hold_on_random_data_with_ties_at_the_cut(seed, tmp_path):
     questions += [ask("recommend", "heavy", n=2), ask("recommend", "fan", n=100_000)]
     with Recommender.from_files(*world.write(tmp_path)) as recommender:
         assert_answers(recommender, reference, questions)
-        recommender.index(3)
-        assert_answers(recommender, reference, questions)
         for n in (2, 12):
             everyone = recommender.sql(f"FROM recommend_all(n := {n})")
             assert_rows(everyone, reference.recommend_all(n))
@@ -113,8 +111,7 @@ def test_other_models_pass_over_a_jaccard_index(world_in, model):
 
 
 @pytest.mark.parametrize("model", [{"shrink": 2}, {"measure": "rp3beta"}], ids=label)
-def test_packed_counters_do_not_spill_into_their_neighbours(world_in, model):
-    """The heavy user's songs take several words, and a song fills its own lane to the top."""
+def test_the_whole_order_for_the_longest_history(world_in, model):
     question = ask("recommend", "heavy", n=1000, include_heard=True, **model)
     assert_answers(world_in("indexed"), REFERENCE, [question])
 

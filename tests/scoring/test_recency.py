@@ -216,3 +216,15 @@ def test_ease_takes_the_weights_too(tmp_path):
         assert_rows(scores(music.recommend("ann", **options)), expected)
         batch = music.recommend_all(users=["ann", "eve"], **options)
         assert_rows(scores(batch[batch["user_id"] == "ann"]), expected)
+
+
+def test_one_wrong_clock_changes_no_recent_taste(tmp_path, caplog):
+    questions = [ask("popular", 70, **MONTH), ask("popular", 70, **SUMMER)]
+    with Recommender.from_files(*TIMED.write(tmp_path)) as music:
+        before = [question.put_to(music) for question in questions]
+        heard = min(REFERENCE.plays["u17"])
+        music.add(World([("u17", heard, 1, datetime(2099, 1, 1))]).write(tmp_path, "later")[0])
+        assert "Plays dated in the future: 1, up to 2099-01-01" in caplog.text
+        for question, answer in zip(questions, before, strict=True):
+            assert_rows(question.put_to(music), records(answer))
+        assert_answers(music, REFERENCE, [ask("recommend", "u17", **MONTH)])

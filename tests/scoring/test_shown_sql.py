@@ -4,7 +4,15 @@ import pytest
 
 from songrec_sql import Recommender
 from tests import sizes
-from tests.interfaces import ask, assert_rows, plain_shell, records, shell_rows, songrec
+from tests.interfaces import (
+    ask,
+    assert_rows,
+    plain_shell,
+    records,
+    shell_rows,
+    songrec,
+    songrec_rows,
+)
 from tests.store.test_formats import unpacked
 from tests.worlds import FILTERS, HIT, MIDDLING, MODELS, WORLD
 
@@ -66,12 +74,33 @@ def test_a_default_question_is_short_and_has_the_formula(store_in, asker):
     assert len(small) <= 80
     assert "shared_listeners / (heard_listeners + listeners - shared_listeners)" in "".join(small)
     assert "cosine" not in "".join(small)
-    assert "shortcut bounded_sums_of_one" in large[0]
+    assert "--show-sql=full" in large[0]
     assert len(large) == len(small) + 1
 
 
-def test_full_shows_the_shortcut_and_no_other(store_in):
-    asked = ["recommend", "--user", WORLD.rows[0][0], "--show-sql=full", "--db", store_in("large")]
-    script = songrec(*asked).stdout
-    assert "MACRO bounded_sums_of_one(" in script
-    assert "MACRO packed_terms(" not in script
+def test_full_adds_the_shortcut_where_there_is_one(store_in):
+    asked = ["recommend", "--user", WORLD.rows[0][0], "--show-sql=full", "--db"]
+    assert "A shortcut" in songrec(*asked, store_in("large")).stdout
+    assert "A shortcut" not in songrec(*asked, store_in("loaded")).stdout
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "radio --song s020 --seed 1 --max-per-artist 3",
+        "radio --user u3 --seed 2",
+        "next --user u3 --min-year 1993",
+        "next --song artist:ArtistB --song s020",
+        "similar-artists ArtistB",
+        "popular --half-life 1h",
+        "history --user u3",
+        "search title",
+    ],
+)
+def test_every_command_shows_the_sql_that_answers_it(log_store, line):
+    words = [*(word.replace("ArtistB", "Artist B") for word in line.split()), "--db", log_store]
+    script = songrec(*words, "--show-sql").stdout.strip().removesuffix(";")
+    [rows] = shell_rows(plain_shell(log_store), [script])
+    answer = [{k: v for k, v in row.items() if k != "last_played"} for row in songrec_rows(*words)]
+    assert answer
+    assert_rows(rows, answer)

@@ -9,6 +9,7 @@ import pytest
 
 from songrec_sql import Recommender, StoreError
 from songrec_sql.store import files
+from songrec_sql.store.saving import save
 from tests.interfaces import SHELL, assert_holds, run, songrec, tuples
 from tests.worlds import BY_HAND, World
 
@@ -82,7 +83,7 @@ def test_a_writing_shell_is_waited_for_and_its_log_is_taken_in(store):
     with Recommender.open(store) as reader:
         assert len(reader.popular()) == 6
         with files.rewriting(store, {"timeout": 3}) as copy:
-            copy.save()
+            save(copy)
     assert list(store.parent.iterdir()) == [store]
     assert rows(store, "FROM mine") == [(7,)]
 
@@ -106,7 +107,7 @@ def test_repeated_writes_reuse_free_blocks(store):
 def test_nothing_beside_a_private_store_is_readable(store):
     store.chmod(0o600)
     with files.rewriting(store, {}) as copy:
-        copy.save()
+        save(copy)
         assert [path.stat().st_mode & 0o077 for path in store.parent.iterdir()] == [0, 0, 0]
 
 
@@ -118,7 +119,7 @@ def test_owner_and_group_are_kept(store, tmp_path):
         os.chown(path, 1234, 5678)
         path.chmod(0o660)
     with files.rewriting(store, {}) as copy:
-        copy.save()
+        save(copy)
         seen = [files.beside(store, name).stat() for name in ("lock", "new")]
     songrec("popular", "--db", store, "--output", output)
     for status in (*seen, store.stat(), output.stat()):
