@@ -25,7 +25,7 @@ from songrec_sql.query.own_sql import Frames, Parameters, run_own_sql
 from songrec_sql.query.writing import Writer
 from songrec_sql.store import files
 from songrec_sql.store.handle import StoreHandle
-from songrec_sql.store.state import Added
+from songrec_sql.store.state import FORMAT_VERSION, Added
 from songrec_sql.store.store import Store
 
 if TYPE_CHECKING:
@@ -276,6 +276,10 @@ class SqlSource(Answerer[str]):
         notes, query = [], asked.sql(store)
         if not store.state.lasting:
             notes.append("These tables are in memory. For SQL that a shell can run, load a store.")
+        if store.state.format < FORMAT_VERSION:
+            notes.append(
+                "Until a write migrates this store, a plain shell lacks its unheard songs."
+            )
         if not self._full and query != (query := asked.sql(store, is_narrowed=False)):
             notes.append("A shortcut gives these rows faster: see --show-sql=full.")
         return "".join(f"-- {note}\n" for note in notes) + f"{query};"

@@ -35,7 +35,8 @@ named_shares AS (
         shares.song_key, coalesce('{{ artist_prefix }}' || through_artist, song_id) AS song_id,
         CASE WHEN through_artist IS NULL THEN title END AS title, coalesce(through_artist, artist) AS artist,
         sum(share * fraction) AS share
-    FROM ({{ store }}.catalogue JOIN {{ FRACTIONS }} USING (song_key)) AS named
+    FROM {{ store }}.catalogue AS named
+    JOIN {{ FRACTIONS }} AS seed_part ON seed_part.song_key = named.song_key
     JOIN shares ON named.song_key = heard_key
     GROUP BY 1, 2, 3, 4
 {% else %}
