@@ -50,7 +50,7 @@ def _through_each_interface(data, store, name, options, peer_name, peer, *, same
                 check_agree(zip(answer["song_id"], answer["score"], strict=True), expected)
     for user_id in matrix.user_ids[users[1:]]:
         command.songrec("recommend", "--db", store, "--user", user_id, *_flags(options))
-    shell = in_shell(store, matrix.user_ids[users], options)
+    shell = in_shell(store, matrix.user_ids[users], **options)
     for interface, times in (("module", module), ("shell", shell), ("command", command)):
         report(f"Top 10 by {name}, {interface}", times, peer_name, theirs)
 

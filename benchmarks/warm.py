@@ -60,9 +60,10 @@ def _questions(data, store, when, target):
         report(f"`similar`, 10 most popular songs, {when}", ours, "SciPy", scipy, min(target, 0.5))
 
 
-def in_shell(store, user_ids):
+def in_shell(store, user_ids, **options):
     """The first question warms the shell up."""
-    queries = "".join(f"FROM recommend({literal(user)});\n" for user in user_ids)
+    named = "".join(f", {name} := {literal(value)}" for name, value in options.items())
+    queries = "".join(f"FROM recommend({literal(user)}{named});\n" for user in user_ids)
     shell = [sys.executable, "-m", "songrec_sql", "shell", "--db", store]
     printed = subprocess.run(
         [*shell, "--memory-limit", MEMORY_LIMIT],

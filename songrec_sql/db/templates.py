@@ -37,6 +37,12 @@ def _covering(sql: Mapping[str, str], names: Collection[str]) -> Mapping[str, st
     return sql
 
 
+def _indent(sql: str, width: int = 4) -> str:
+    """Jinja's own would also change the line breaks inside a user's quoted text."""
+    pieces = r"""--[^\n]*|'[^']*'|"[^"]*"|(\n)(?=[^\n])"""
+    return re.sub(pieces, lambda piece: piece[0] + " " * width if piece[1] else piece[0], sql)
+
+
 class _Compiled(jinja2.FileSystemBytecodeCache):
     """Keeps compiled templates beside Python's own bytecode, and does without if it cannot."""
 
@@ -68,6 +74,7 @@ def _environment() -> jinja2.Environment:
         identifier=expressions.identifier,
         exact_path=exact_path,
         covering=_covering,
+        indent=_indent,
         map_to=lambda names, values: [values[name] for name in names],
     )
     logic = ("as_list", "either", "equal", "given", "length_of", "negated")

@@ -26,7 +26,7 @@
 {% if song_filters[name].kind not in ("names", "tags") %}{{ value | literal }}
 {%- elif value is not sql %}(SELECT unnest({{ as_list(value) }}))
 {%- else %}(
-{% call(is_given) depending_on(given(value)) %}{{ (value if is_given else "SELECT NULL::VARCHAR WHERE false") | indent(4, true) }}{% endcall +%}
+{% call(is_given) depending_on(given(value)) %}    {{ (value if is_given else "SELECT NULL::VARCHAR WHERE false") | indent }}{% endcall +%}
 ){% endif %}
 {%- endmacro %}
 

@@ -1,5 +1,6 @@
 """Ids and paths are just text."""
 
+import pandas as pd
 import pytest
 
 from songrec_sql import Recommender
@@ -74,3 +75,20 @@ def test_odd_paths(tmp_path, name):
         assert_holds(recommender, world)
         assert_rows(recommender.recommend_all(), world.reference.recommend_all())
     assert list(tmp_path.iterdir()) == [folder]
+
+
+@pytest.mark.parametrize("mark", ["\n", "\r\n", "\x1c", "\u2028", "'\n-- ", '"\n'])
+def test_a_line_break_in_an_id_survives_every_step(mark):
+    user, heard, other = (f"{name}{mark}x" for name in ("user", "heard", "other"))
+    listens = pd.DataFrame({"user_id": [user, "bob", "bob"], "song_id": [heard, heard, other]})
+    listens["played_at"] = pd.to_datetime(
+        ["2020-01-01 10:00", "2020-01-01 10:01", "2020-01-01 10:02"]
+    )
+    with Recommender.from_frame(listens) as music:
+        for answer in (
+            music.recommend(user, only_songs=[other]),
+            music.recommend_from([heard]),
+            music.next([heard]),
+            music.radio(user=user, exclude_songs=[heard]),
+        ):
+            assert list(answer.song_id) == [other]
