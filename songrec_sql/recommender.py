@@ -19,9 +19,9 @@ from songrec_sql.options.heatmap import DEFAULT_HEARD, HeatmapOptions, HeatmapSi
 from songrec_sql.options.kinds import StrPath, checked, take, texts
 from songrec_sql.output import Destination
 from songrec_sql.query.answerer import Answerer, Id
-from songrec_sql.query.asking import Asked
 from songrec_sql.query.model_messages import warn_of_idle_boost
 from songrec_sql.query.own_sql import Frames, Parameters, run_own_sql
+from songrec_sql.query.question import Asked
 from songrec_sql.query.writing import Writer
 from songrec_sql.store import files
 from songrec_sql.store.handle import StoreHandle

@@ -17,8 +17,8 @@ from songrec_sql.options.model import Model
 from songrec_sql.options.protocols import protocol_for
 from songrec_sql.options.recency import recency_in
 from songrec_sql.options.sequence import NextModel, NextModelOptions
-from songrec_sql.query.asking import Asked
 from songrec_sql.query.model_messages import announce_choice
+from songrec_sql.query.question import Asked
 from songrec_sql.store import files
 from songrec_sql.store.handle import StoreHandle
 

@@ -20,8 +20,8 @@ from songrec_sql.models.ease import solvers
 from songrec_sql.options.asking import Filters, SongFilters
 from songrec_sql.options.kinds import declared, take
 from songrec_sql.options.recency import recency_in
-from songrec_sql.query.asking import Asked
 from songrec_sql.query.naming import filters_looked_up
+from songrec_sql.query.question import Asked
 from songrec_sql.store.gathering import gather
 from songrec_sql.store.handle import StoreHandle
 from songrec_sql.store.loading import ON_ALL_THREADS, take_in

@@ -29,9 +29,9 @@ from songrec_sql.options.data import ReadOptions
 from songrec_sql.options.kinds import checked, text, texts
 from songrec_sql.options.radio import RADIO_LENGTH, RadioLength, RadioOptions
 from songrec_sql.options.recency import refuse_recency
-from songrec_sql.query.asking import Asked, learn_if_needed, needs_learning
 from songrec_sql.query.exported_history import Files, matched_seeds, matching
 from songrec_sql.query.model_messages import announce_choice, announce_source
+from songrec_sql.query.question import Asked, learn_if_needed, needs_learning
 from songrec_sql.query.thin_evidence import is_default_list, noting_evidence
 from songrec_sql.store.handle import StoreHandle
 from songrec_sql.store.store import Store

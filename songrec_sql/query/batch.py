@@ -25,8 +25,8 @@ from songrec_sql.models.runners import runner
 from songrec_sql.models.sources import Counted, Listed
 from songrec_sql.options.model import Model
 from songrec_sql.options.recency import recency_in
-from songrec_sql.query.asking import Asked, learn_if_needed
 from songrec_sql.query.model_messages import announce_source
+from songrec_sql.query.question import Asked, learn_if_needed
 from songrec_sql.store import files
 from songrec_sql.store.store import Store
 

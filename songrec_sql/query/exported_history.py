@@ -12,7 +12,7 @@ from songrec_sql.options.asking import ARTIST_PREFIX
 from songrec_sql.options.data import ReadOptions
 from songrec_sql.options.kinds import StrPath, take
 from songrec_sql.options.recency import recency_in
-from songrec_sql.query.asking import Asked
+from songrec_sql.query.question import Asked
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from songrec_sql.options.model import Model
-from songrec_sql.query.asking import Asked
+from songrec_sql.query.question import Asked
 from songrec_sql.store.state import State
 from songrec_sql.store.store import Store
 

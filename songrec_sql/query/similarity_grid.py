@@ -11,7 +11,7 @@ from songrec_sql.errors import QueryError
 from songrec_sql.options.asking import ExplainOptions
 from songrec_sql.options.kinds import take
 from songrec_sql.output.heatmap import Grid
-from songrec_sql.query.asking import Asked
+from songrec_sql.query.question import Asked
 from songrec_sql.store.store import Store
 
 

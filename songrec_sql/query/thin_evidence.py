@@ -10,7 +10,7 @@ from songrec_sql.db import progress
 from songrec_sql.options.asking import ScoringOptions
 from songrec_sql.options.kinds import declared
 from songrec_sql.options.recency import RecencyOptions
-from songrec_sql.query.asking import Asked
+from songrec_sql.query.question import Asked
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")

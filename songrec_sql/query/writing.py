@@ -8,7 +8,7 @@ from songrec_sql.errors import OptionError
 from songrec_sql.options.questions import QUESTIONS
 from songrec_sql.output import PLAYLIST_NEEDS, Destination, Library, write
 from songrec_sql.query.answerer import Answerer
-from songrec_sql.query.asking import Asked
+from songrec_sql.query.question import Asked
 from songrec_sql.store import files
 from songrec_sql.store.handle import StoreHandle
 from songrec_sql.store.saving import save

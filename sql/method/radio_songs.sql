@@ -2,6 +2,7 @@
    and listeners for each seed. #}
 {% from "method/3_similarity.sql" import formula %}
 {% from "method/filters.sql" import ARTIST_GROUP with context %}
+{% from "method/recency.sql" import HAS_TRUE_TIME %}
 {% from "method/radio.sql" import ARTIST_SPREAD with context %}
 
 {% macro favourites(played) -%}
@@ -10,7 +11,9 @@ SELECT song_key, row_number() OVER (ORDER BY last_play DESC NULLS LAST, play_cou
 FROM {{ store }}.song_counts
 JOIN {{ played }} USING (song_key)
 LEFT JOIN (
-    SELECT song_key, max(played_at) AS last_play FROM {{ store }}.timeline JOIN askers USING (user_key) GROUP BY song_key
+    SELECT song_key, max(played_at) AS last_play
+    FROM {{ store }}.timeline JOIN askers USING (user_key) WHERE {{ HAS_TRUE_TIME }}
+    GROUP BY song_key
 ) USING (song_key)
 {%- endmacro %}
 

@@ -3,9 +3,9 @@
 {% from "method/choose.sql" import case %}
 
 {# A later time comes from a wrong clock, and counts as no time. A day allows for time zones. #}
-{% set LATEST_TRUE_TIME = "make_timestamp(epoch_us(now())) + INTERVAL 1 DAY" %}
+{% set HAS_TRUE_TIME = "played_at <= make_timestamp(epoch_us(now())) + INTERVAL 1 DAY" %}
 {% macro counts() -%}
-played_at <= {{ LATEST_TRUE_TIME }} AND {{ case(given(since), "played_at >= %s" % since | literal, "true") }}
+{{ HAS_TRUE_TIME }} AND {{ case(given(since), "played_at >= %s" % since | literal, "true") }}
 {%- endmacro %}
 
 {# What a last play counts for, beside one at `latest`. Nothing fades for more than 500 half-lives,
@@ -51,7 +51,7 @@ FROM (
 CROSS JOIN (SELECT max(played_at) AS latest FROM {{ store }}.timeline WHERE {{ counts() }})
 GROUP BY song_key
 UNION ALL
-SELECT NULL, NULL FROM {{ store }}.timeline WHERE played_at <= {{ LATEST_TRUE_TIME }}
+SELECT NULL, NULL FROM {{ store }}.timeline WHERE {{ HAS_TRUE_TIME }}
 HAVING CASE WHEN max(played_at) < {{ since | literal }}
     THEN error('Bad option: no play is that recent. The latest is of ' || max(played_at) || '.') END
 {%- endmacro %}

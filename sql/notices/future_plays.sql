@@ -1,5 +1,5 @@
-{% from "method/recency.sql" import LATEST_TRUE_TIME %}
+{% from "method/recency.sql" import HAS_TRUE_TIME %}
 -- One row: how many of the plays that have just arrived are dated in the future, and the latest.
 SELECT count(*), max(played_at)::VARCHAR
 FROM {{ store }}.timeline
-WHERE played_at > {{ LATEST_TRUE_TIME }} AND coalesce(arrival > {{ after }}, true)
+WHERE NOT ({{ HAS_TRUE_TIME }}) AND coalesce(arrival > {{ after }}, true)

@@ -220,6 +220,7 @@ def test_ease_takes_the_weights_too(tmp_path):
 
 def test_one_wrong_clock_changes_no_recent_taste(tmp_path, caplog):
     questions = [ask("popular", 70, **MONTH), ask("popular", 70, **SUMMER)]
+    questions += [ask("next", user="u17"), ask("radio", user="u17", seed=1)]
     with Recommender.from_files(*TIMED.write(tmp_path)) as music:
         before = [question.put_to(music) for question in questions]
         heard = min(REFERENCE.plays["u17"])

@@ -1,5 +1,7 @@
+{% from "method/recency.sql" import HAS_TRUE_TIME %}
+
 {# A play has a place in an order if it came with an exact time or a session. #}
-{% set IS_ORDERED = "(is_exact OR session_id IS NOT NULL)" %}
+{% set IS_ORDERED = "(is_exact AND %s OR session_id IS NOT NULL)" % HAS_TRUE_TIME %}
 
 {# `timeline` has the columns of the table of that name. #}
 {% macro steps(timeline, session_gap) -%}
@@ -25,7 +27,8 @@ FROM (
 {%- endmacro %}
 
 {# Sessions without times go by their ids, as numbers if they are. #}
-{% set LATEST_FIRST = "max(played_at) DESC NULLS LAST, try_cast(max(session_id) AS DOUBLE) DESC NULLS LAST, max(session_id) DESC" %}
+{% set LATEST_FIRST = "max(played_at) FILTER (%s) DESC NULLS LAST, " % HAS_TRUE_TIME
+    ~ "try_cast(max(session_id) AS DOUBLE) DESC NULLS LAST, max(session_id) DESC" %}
 
 {# `steps` are those of one user. #}
 {% macro latest_session(steps) -%}
