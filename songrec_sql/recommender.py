@@ -98,6 +98,15 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
     def _at(cls, db: StrPath | None, resources: Resources) -> Self:
         return cls(StoreHandle(None if db is None else Path(db).resolve(), resources))
 
+    def _deliver(self, store: Store, asked: Asked) -> pd.DataFrame:
+        frame = self._chooser.frame(store, asked)
+        if frame is None and "user" not in asked.options:  # The seeds may be names.
+            frame = self._chooser.frame(store, asked := asked.looked_up(store))
+        if frame is not None:
+            return frame
+        with self._chooser.in_sql(store, asked):
+            return super()._deliver(store, asked)
+
     def _run(self, store: Store, query: str) -> pd.DataFrame:
         frame = store.engine.connection.execute(query).df()
         # DuckDB gives arrays, which an app cannot turn into JSON.
@@ -252,6 +261,7 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
 
     def close(self) -> None:
         self._handle.close()
+        self._chooser.wait()
 
     def __enter__(self) -> Self:
         return self
@@ -273,6 +283,7 @@ class SqlSource(Answerer[str]):
             return self._deliver(store, asked)
 
     def _deliver(self, store: Store, asked: Asked) -> str:
+        asked = asked.looked_up(store)
         notes, query = [], asked.sql(store)
         if not store.state.lasting:
             notes.append("These tables are in memory. For SQL that a shell can run, load a store.")

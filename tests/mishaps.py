@@ -94,7 +94,7 @@ def signalled_midway(folder, parts, number):
     blocks.__enter__()
 
     def written():
-        return [path for path in folder.rglob("*") if path.suffix in (".npy", ".parquet")]
+        return [path for path in folder.rglob("*") if path.suffix == ".arrow"]
 
     def on_call(frame, *_):
         if frame.f_code.co_name == "advance" and len(written()) >= parts:

@@ -7,18 +7,10 @@ import pytest
 
 SMALL = {
     "models.building.MOST_SONGS_TO_SCAN": 0,
-    "models.neighbours.MOST_PAIRS_PER_BLOCK": 900,
-    "models.matrices.BYTES_PER_LISTEN": 2**30 // 400,
+    "db.budget.MOST_CELLS_PER_STEP": 120,
+    "models.ranking.FEWEST_TERMS_PER_THREAD": 50,
     "store.store.MOST_LISTENS_OF_A_SMALL_STORE": 0,
     "store.state.MOST_LISTENS_TO_SHARE": 0,
-    "models.lists.BYTES_PER_ENTRY": 2**30 // 900,
-    "models.sources.BYTES_PER_LISTED": 2**30 // 200,
-    "models.sources.BYTES_PER_COUNTED": 2**30 // 1500,
-    "models.sources.MOST_CELLS_PER_STEP": 300,
-    "models.chances.BYTES_PER_PLAY": 2**30 // 500,
-    "models.chances.MOST_PLAYS_PER_STEP": 900,
-    "models.ease.shards.BYTES_PER_LISTEN": 2**30 // 1500,
-    "query.batch.BYTES_PER_LISTENER": 2**30 // 4000,
 }
 # Rows so wide that only this many fit in the memory limit.
 ROWS_IN_MEMORY = {"BYTES_TO_MERGE": 60, "BYTES_TO_SORT": 200}
@@ -33,6 +25,11 @@ def patched(sizes):
         for name, value in sizes.items():
             patch.setattr(f"songrec_sql.{name}", value)
         yield
+
+
+def with_no_room():
+    """No array fits in memory."""
+    return patched({"db.budget.Budget.room": 0})
 
 
 def small_blocks():

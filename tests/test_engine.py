@@ -3,9 +3,11 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import numpy as np
 import pytest
 
-from songrec_sql.db.engine import Engine, budget
+from songrec_sql.db.budget import budget
+from songrec_sql.db.engine import Engine
 
 MB = 10**6
 HELD = "SELECT sum(memory_usage_bytes) FROM duckdb_memory()"
@@ -30,15 +32,15 @@ def test_a_higher_limit_never_gives_a_lower_budget():
     assert budgets == sorted(budgets)
 
 
-def test_lending_and_shedding_leave_the_budget_as_it_was(engine):
-    whole, setting = engine.memory_bytes(), engine.rows(SETTING)
+def test_an_array_takes_its_bytes_from_duckdb_while_it_lives(engine):
+    whole, setting = engine.budget.total, engine.rows(SETTING)
     assert 1100 * MB < whole <= 1200 * MB
-    with engine.lending():
-        engine.shed()
-        [(kept,)] = engine.rows(f"SELECT parse_formatted_bytes(({SETTING}))")
-        assert engine.memory_bytes() == whole > 2 * kept
-    engine.shed()
-    assert (engine.memory_bytes(), engine.rows(SETTING)) == (whole, setting)
+    engine.hold(array := np.zeros(1), 500 * MB)
+    [(kept,)] = engine.rows(f"SELECT parse_formatted_bytes(({SETTING}))")
+    assert 500 * MB < kept < whole - 500 * MB
+    del array
+    engine.settle()
+    assert engine.rows(SETTING) == setting
 
 
 def test_two_engines_share_one_budget(engine):
@@ -48,7 +50,7 @@ def test_two_engines_share_one_budget(engine):
         other.take_over(engine)
         [(held,)] = engine.rows(HELD)
         assert held < 40 * MB
-        assert 1000 * MB < other.memory_bytes() <= engine.memory_bytes() - held
+        assert 1000 * MB < other.budget.total <= engine.budget.total - held
     assert engine.rows("SELECT count(number) FROM numbers") == [(10_000_000,)]
 
 

@@ -9,7 +9,7 @@ import shutil
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ import duckdb
 
 from songrec_sql import errors
 from songrec_sql.db import interrupts, progress
+from songrec_sql.db.budget import Budget, budget
 from songrec_sql.db.expressions import literal
 from songrec_sql.db.templates import render
 from songrec_sql.options.data import Resources
@@ -40,9 +41,6 @@ ERROR_OPENINGS = {
     "Not built": errors.StoreError,
     "No order": errors.StoreError,
 }
-# Python with its libraries, and the share of a limit that DuckDB takes without counting it.
-PYTHON_BYTES, UNCOUNTED_SHARE = 225_000_000, 0.05
-LEAST_BUDGET, LEAST_BYTES_PER_THREAD = 400_000_000, 200_000_000
 LEAST_BYTES_KEPT, SHARE_KEPT = 30_000_000, 0.03
 BYTES_IN = {"bytes": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40, "PiB": 2**50}
 
@@ -65,25 +63,11 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_abandon_connections)
 
 
-def budget(limit: int) -> int:
-    """What tables, queries and arrays may take, if the whole process is to stay within `limit`.
-
-    A limit too low for that is given to the work, and Python comes on top.
-    """
-    return max(limit - PYTHON_BYTES - int(limit * UNCOUNTED_SHARE), min(limit, LEAST_BUDGET))
-
-
-class _Loans:
-    """Shared by all the cursors of a database, as its memory limit is."""
-
-    def __init__(self) -> None:
-        self.lock, self.count, self.limit = threading.Lock(), 0, 0
-
-
 class Engine:
     def __init__(self, resources: Resources) -> None:
         self.resources = resources
-        self._loans = _Loans()
+        self.is_abandoned: Callable[[], bool] = bool
+        """Whether nobody needs this cursor's work any more."""
         self._cursor_lock = threading.Lock()
         parent = Path(resources.get("temp_dir") or tempfile.gettempdir()).absolute()
         if not parent.is_dir():
@@ -97,6 +81,11 @@ class Engine:
             raise errors.OptionError(
                 f"{resources['memory_limit']!r} is no memory limit. Write it like 1500MB or 4GB."
             ) from error
+        [(limit, threads)] = self.rows(
+            "SELECT current_setting('memory_limit'), current_setting('threads')"
+        )
+        amount, unit = limit.split()
+        self.budget = Budget(int(float(amount) * BYTES_IN[unit]), threads)
 
     def _connect(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection
@@ -139,57 +128,49 @@ class Engine:
         """A folder that only this user can read, removed on close."""
         return self._scratch
 
-    def memory_bytes(self) -> int:
-        """The budget, which DuckDB and a job's arrays share. Python's own memory is not in it."""
-        if self._loans.count:
-            return self._loans.limit
-        [(limit,)] = self.rows("SELECT current_setting('memory_limit')")
-        amount, unit = limit.split()
-        return int(float(amount) * BYTES_IN[unit])
-
     def keep_to(self, size: int) -> None:
-        """Sets DuckDB's limit, which is the budget while nothing is lent."""
-        # DuckDB shows a limit rounded down, so one that is read and set again would sink.
+        self.budget.total = size
+        self.settle()
+
+    def hold(self, owner: object, size: int) -> None:
+        """Takes bytes from DuckDB's share, until `owner` has gone and the budget is settled."""
+        self.budget.count(owner, size)
+        self.settle()
+
+    def settle(self) -> None:
+        self._limit_to(self.budget.for_duckdb)
+
+    def _limit_to(self, size: int) -> None:
+        # DuckDB shows a limit rounded down. What its queries are using stays.
         hair = max((unit for unit in BYTES_IN.values() if unit <= size), default=0) // 1000
-        self._set({"memory_limit": f"{size + hair}B"}, "GLOBAL")
+        with suppress(duckdb.OutOfMemoryException):
+            self._set({"memory_limit": f"{size + hair}B"}, "GLOBAL")
 
-    @contextmanager
-    def lending(self) -> Iterator[None]:
-        """Inside, DuckDB keeps to a third of the budget, and leaves the rest to arrays."""
-        with self._loans.lock:
-            if not self._loans.count:
-                self._loans.limit = self.memory_bytes()
-                self.keep_to(self._unlent_bytes())
-            self._loans.count += 1
-        try:
-            yield
-        finally:
-            with self._loans.lock, suppress(duckdb.Error):
-                self._loans.count -= 1
-                if not self._loans.count:
-                    self.keep_to(self._loans.limit)
-
-    def _unlent_bytes(self) -> int:
-        limit = self._loans.limit
-        return max(limit // 3, min(limit, LEAST_BYTES_PER_THREAD * self.threads()))
-
-    def shed(self) -> None:
-        """Leaves most of the tables to the disk, until they are read again."""
-        with self.lending(), self._loans.lock:
-            with suppress(duckdb.OutOfMemoryException):  # What is in use stays.
-                self.keep_to(max(LEAST_BYTES_KEPT, int(self._loans.limit * SHARE_KEPT)))
-            self.keep_to(self._unlent_bytes())
+    def evict(self) -> int:
+        """Leaves most of the tables to the disk until they are read again. Gives the bytes left."""
+        self._limit_to(max(LEAST_BYTES_KEPT, int(self.budget.total * SHARE_KEPT)))
+        self.settle()
+        [(held,)] = self.rows("SELECT sum(memory_usage_bytes) FROM duckdb_memory()")
+        return int(held)
 
     def take_over(self, idle: Engine) -> None:
         """Takes the budget of another engine in this process, but for what that one must keep."""
-        idle.shed()
-        [(held,)] = idle.rows("SELECT sum(memory_usage_bytes) FROM duckdb_memory()")
-        whole = idle.memory_bytes()
-        self.keep_to(max(whole - held, whole // 2))
+        whole = idle.budget.total
+        self.keep_to(max(whole - idle.evict() - idle.budget.held, whole // 2))
 
-    def threads(self) -> int:
-        [(threads,)] = self.rows("SELECT current_setting('threads')")
-        return int(threads)
+    @contextmanager
+    def viewing(self, name: str, rows: object) -> Iterator[None]:
+        """Inside, this cursor sees a frame, an Arrow table or a stream as a view."""
+        self.connection.register(name, rows)
+        try:
+            yield
+        finally:
+            with suppress(duckdb.Error):  # It would hide the error that ended the block.
+                self.connection.unregister(name)
+
+    def append(self, table: str, rows: object) -> None:
+        with self.viewing("songrec_rows", rows):
+            self.rows(f"INSERT INTO {table} FROM songrec_rows")
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         return self.connection.execute(query).fetchall()

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import timedelta
 from typing import Any
+
+import numpy as np
+import pyarrow as pa
 
 from songrec_sql.db import progress
 from songrec_sql.db.templates import MANY_ASKERS
 from songrec_sql.errors import OptionError
+from songrec_sql.models.arrays import Arrays
 from songrec_sql.models.building import build
 from songrec_sql.models.ease.learning import solve
-from songrec_sql.models.lists import Scorer
-from songrec_sql.models.sources import Counted, Listed
+from songrec_sql.models.ranking import JACCARD, Lists, Ranker, grouped
+from songrec_sql.models.shapes import NO_ROWS, Array, Sparse, places_in
 from songrec_sql.options.building import DEFAULT_NEIGHBOURS, DEFAULT_WEIGHTS
 from songrec_sql.options.model import Model
 from songrec_sql.options.protocols import Protocol
@@ -31,12 +35,14 @@ class Judge:
 
     def __init__(self, store: Store, protocol: Protocol, filters: Mapping[str, Any]) -> None:
         self.store, self.protocol, self.filters = store, protocol, filters
-        self.counted = Counted(store)
         self.learned: tuple[Model, int] | None = None
 
     def popularity(self) -> Result:
         """With no similarities, a list is filled with the most listened songs."""
-        return self._judge("popularity", Model(), Listed(self.store, self._neighbours, depth=-1))
+        ranker = self.ranker(JACCARD, listed=NO_ROWS)
+        for askers, played in self.known():
+            self.record(askers, ranker.lists(ranker.askers(played)))
+        return self.measure("popularity")
 
     def judge(
         self,
@@ -47,31 +53,23 @@ class Judge:
         recency: Mapping[str, Any] | None = None,
     ) -> Result:
         """`k` is how many neighbours or weights each song keeps, if `indexed` or for EASE."""
-        name, source = self._source(model, indexed, k)
-        if not recency:
-            return self._judge(name, model, source)
-        [(idle, askers)] = self.store.run(
-            "evaluation/recent_plays",
-            **MANY_ASKERS,
-            weighting=model.weighting,
-            half_life=recency.get("half_life"),
-            since=recency.get("since"),
-        )
-        if idle == askers:
-            raise OptionError(
-                "No test user has a training play that recent. Give an earlier --since."
-            )
-        if idle:
-            log.warning(
-                f"{idle:,} of {askers:,} users have no recent play, and get the popular list."
-            )
+        name, listed = self._similarities(model, indexed, k)
+        recency, counts = recency or {}, []
+        ranker = self.ranker(model, is_plain=model == JACCARD and not recency, listed=listed)
+        for askers, played in self.known(model.weighting, **recency):
+            self.record(askers, ranker.lists(ranker.askers(played)))
+            counts.append(played.row_sums(played.values) > 0)
+        del ranker, listed
+        _check_recent(np.concatenate(counts))
         if half_life := recency.get("half_life"):
             name += f", half-life {half_life / timedelta(days=1):g}d"
         if since := recency.get("since"):
             name += f", since {since}"
-        return self._judge(name, model.replace(weighting="plays"), source, "recent_plays")
+        return self.measure(name)
 
-    def _source(self, model: Model, indexed: bool, k: int | None) -> tuple[str, Counted | Listed]:
+    def _similarities(
+        self, model: Model, indexed: bool, k: int | None
+    ) -> tuple[str, Sparse | None]:
         store = self.store
         if model.measure == "ease":
             if self.learned != (wanted := (model.built_part(), k or DEFAULT_WEIGHTS)):
@@ -79,44 +77,68 @@ class Judge:
                 solve(store, *wanted, heard)
                 self.learned = wanted
             name = f"{model}, from {k} weights" if k else str(model)
-            return name, Listed(store, "ease_weights")
+            return name, Arrays(store).listed("ease_weights")
         if indexed:
             k = k or DEFAULT_NEIGHBOURS
             log.info("Indexing a temporary copy of the training listens.")
             build(store, None, model, k)
-            return f"{model}, from {k} neighbours", Listed(store, self._neighbours, k)
-        return str(model), self.counted
+            table = f"{store.state.schema}.neighbours"
+            return f"{model}, from {k} neighbours", Arrays(store).listed(table)
+        return str(model), None
 
     def typical_sum(self) -> float | None:
         """The scale of the scores of the model judged last, if it has any."""
         [(total,)] = self.store.run("evaluation/typical_sum")
         return total and float(total)
 
-    @property
-    def _neighbours(self) -> str:
-        return f"{self.store.state.schema}.neighbours"
+    def ranker(self, model: Model, *, is_plain: bool = False, **how: Any) -> Ranker:
+        [(askers,)] = self.store.engine.rows("SELECT count(*) FROM test_askers")
+        arrays, how = Arrays(self.store), {"sharers": askers} | how
+        return Ranker(arrays, model, self.filters, self.protocol.at, is_plain=is_plain, **how)
 
-    def _judge(
-        self, name: str, model: Model, source: Counted | Listed, plays: str = "known_plays"
-    ) -> Result:
-        [(askers,)] = self.store.run("evaluation/clear_lists")
-        self.rank(model, source, plays, askers, "test_lists")
-        return self.measure(name)
+    def known(self, weighting: str = "none", **recency: object) -> Iterator[tuple[Array, Sparse]]:
+        """Starts the lists afresh, and gives some askers at a time with their weighted songs."""
+        arrays = Arrays(self.store)
+        self.store.run("evaluation/clear_lists")
+        askers, lengths = arrays.columns("evaluation/weights", first=None)
+        context = {
+            "half_life": None,
+            "since": None,
+            **recency,
+            **MANY_ASKERS,
+            "weighting": weighting,
+        }
+        with progress.count("Recommending", len(askers)) as advance:
+            for step in arrays.memory.steps(2 * lengths + self.protocol.at):
+                some = askers[step]
+                keys, songs, weights = arrays.columns(
+                    "evaluation/weights", first=some[0], last=some[-1], **context
+                )
+                yield some, grouped(some.searchsorted(keys), len(some), songs, weights)
+                advance(len(some))
 
-    def rank(
-        self, model: Model, source: Counted | Listed, plays: str, askers: int, table: str
-    ) -> None:
-        """Adds to `table` the lists of the askers in the relation `plays`."""
-        store, engine = self.store, self.store.engine
-        with engine.lending(), progress.count("Recommending", askers) as advance:
-            for lists in Scorer(store, model, source, self.filters, self.protocol.at).lists(plays):
-                engine.connection.append(table, lists.drop(columns="total_weight"))
-                advance(lists["asker"].nunique())
+    def record(self, askers: Array, lists: Lists, after: Lists | None = None) -> None:
+        """Adds the askers' lists to test_lists. They may continue others."""
+        lengths = lists.songs.lengths
+        ranks = places_in(lengths) + 1 + (after.songs.lengths.repeat(lengths) if after else 0)
+        columns = [askers.repeat(lengths), ranks, lists.songs.columns, lists.totals]
+        self.store.engine.append(
+            "test_lists", pa.table(columns, ["asker", "rank", "song_key", "total"])
+        )
 
     def measure(self, name: str) -> Result:
         """The metrics of the lists in test_lists."""
         query = self.store.render("evaluation/metrics", protocol=self.protocol, n=self.protocol.at)
-        with self.store.engine.lending(), self.store.engine.tuned(SMALL_ARRAYS):
+        with self.store.engine.tuned(SMALL_ARRAYS):
             cursor = self.store.engine.connection.execute(query)
             names = [column[0] for column in cursor.description]
             return {"model": name, **dict(zip(names, cursor.fetchall()[0], strict=True))}
+
+
+def _check_recent(has_weight: Array) -> None:
+    if not has_weight.any():
+        raise OptionError("No test user has a training play that recent. Give an earlier --since.")
+    if idle := int((~has_weight).sum()):
+        log.warning(
+            f"{idle:,} of {len(has_weight):,} users have no recent play, and get the popular list."
+        )

@@ -62,7 +62,6 @@ def judging(
             # Only a boost lists songs with no listener, and a limit on listeners drops them.
             has_new_songs = may_boost and not (is_next or split.protocol.min_listeners)
             engine = stack.enter_context(closing(Engine(source.engine.resources)))
-            stack.enter_context(source.engine.lending())
             source.run(
                 "evaluation/export",
                 folder=engine.scratch(), needs_times=needs_times, filters=filters,
@@ -70,7 +69,7 @@ def judging(
             )  # fmt: skip
             engine.take_over(source.engine)
             if split.protocol.hides != "songs":
-                engine.keep_to(int(engine.memory_bytes() * SHARE_FOR_PLAYS))
+                engine.keep_to(int(engine.budget.total * SHARE_FOR_PLAYS))
         with engine.translating_errors():
             with engine.step("Hiding listens"):
                 engine.run("evaluation/import", folder=engine.scratch())
@@ -118,7 +117,7 @@ def _trained(engine: Engine, split: Split) -> Store:
 def _same_memory(judge: Judge) -> Iterator[None]:
     """How EASE is solved depends on the memory, so a search takes the same on every machine."""
     store = judge.store
-    room = store.engine.memory_bytes()
+    room = store.engine.budget.total
     wanted = max(SEARCH_BYTES, SEARCH_BYTES_PER_LISTEN * store.state.sizes.listens)
     store.engine.keep_to(min(room, wanted))
     yield
@@ -129,9 +128,9 @@ def _same_memory(judge: Judge) -> Iterator[None]:
 def _pieces(engine: Engine, relation: str) -> Iterator[dict[str, int]]:
     """Some of the users at a time, so that each step fits in memory."""
     [(rows,)] = engine.rows(f"SELECT count(*) FROM {relation}")
-    pieces = math.ceil(rows * BYTES_PER_LISTEN / engine.memory_bytes())
+    pieces = math.ceil(rows * BYTES_PER_LISTEN / engine.budget.total)
     for piece in range(pieces):
-        engine.shed()
+        engine.evict()
         yield {"piece": piece, "pieces": pieces}
 
 

@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+import pyarrow as pa
+
 from songrec_sql.store import files
 from songrec_sql.store.store import Store
 
@@ -39,11 +41,20 @@ def unwritten(blocks: Sequence[Block]) -> list[Block]:
 
 
 def run_here(store: Store, job: Job, blocks: Sequence[Block], advance: Advance) -> None:
-    with store.engine.lending():
-        for block, write in zip(blocks, job(store, [block.task for block in blocks]), strict=True):
-            # Named only once whole, since a part that exists counts as done.
-            draft = block.part.with_name(f"{uuid4().hex}.draft")
-            write(draft)
-            files.flush(draft)
-            draft.replace(block.part)
-            advance(block.work)
+    for block, write in zip(blocks, job(store, [block.task for block in blocks]), strict=True):
+        # Named only once whole, since a part that exists counts as done.
+        draft = block.part.with_name(f"{uuid4().hex}.draft")
+        write(draft)
+        files.flush(draft)
+        draft.replace(block.part)
+        advance(block.work)
+
+
+def write_part(rows: pa.Table, path: Path) -> None:
+    with path.open("wb") as file, pa.ipc.new_stream(file, rows.schema) as stream:
+        stream.write_table(rows)
+
+
+def read_part(path: Path) -> pa.Table:
+    with path.open("rb") as file:
+        return pa.ipc.open_stream(file).read_all()

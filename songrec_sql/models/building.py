@@ -29,7 +29,7 @@ def build(
 ) -> None:
     """Builds what `model` needs. Without a model, builds again whatever the store has."""
     if store.state.sizes.songs > MOST_SONGS_TO_SCAN:
-        store.run("bulk/name_indexes")
+        store.run("store/name_indexes")
     index, weights, saved = store.state.index, store.state.weights, store.state.default_model
     if k and not model and saved and saved.measure == "ease":
         model = saved

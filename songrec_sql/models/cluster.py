@@ -126,7 +126,7 @@ def _run_on_worker(
     with closing(Engine(resources)) as engine, engine.translating_errors():
         if allowed := worker.memory_manager.memory_limit:
             share = int(allowed * SHARE_OF_WORKER_MEMORY / worker.state.nthreads)
-            engine.rows(f"SET memory_limit = '{min(share, engine.memory_bytes())}B'")
+            engine.keep_to(min(share, engine.budget.total))
         store = opening.open_for_queries(engine, path)
         if (store.state.schema, store.state.sizes.listens) != data:
             raise StoreError(f"A worker finds other data at {path} than this command opened.")

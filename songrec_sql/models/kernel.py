@@ -1,350 +1,423 @@
-"""A sparse product that keeps the best cells of each row. It knows no measure, filter or name."""
+"""Sparse products that keep the best cells of each row. It knows no measure, filter or name.
+
+A row of a product is counted (`_count`) and turned into cells (`_cells`). For a list, the rows of
+the heard songs are added up (`add_terms`), and the totals become cells (`_drain`). The best cells
+are then picked (`_pick`), and a short list is filled (`_fill`).
+
+A stage notes the columns that it touches, and returns how many. DENSE says that it did not, since
+they would be so many that to sweep all columns is quicker.
+"""
 
 from __future__ import annotations
 
-import heapq
 import math
 from collections.abc import Callable
-from contextlib import suppress
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any
 
-import numba
 import numpy as np
-from llvmlite import ir  # type: ignore[import-untyped]
-from numba.core.caching import FunctionCache
-from numba.extending import intrinsic
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
-Function = TypeVar("Function", bound=Callable[..., Any])
+from songrec_sql.models.compiling import compiled, prefetch
+from songrec_sql.models.shapes import Array, Askers, Order, Product, Sparse, Terms, Work
 
-# Columns this near have much the same scale, so the least of theirs rules most cells out cheaply.
-BAND = np.uint32(512)
-FEW = 200  # Up to here, counting sorts cells faster than a heap.
+DENSE = -1
+PLACE_BITS = 0xFFFFFFFF
 
+# An unsigned index spares the check for a negative one. It must not meet a signed number.
+signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
-class Sparse(NamedTuple):
-    """Row r has columns[starts[r]:starts[r + 1]]. Without `values`, every cell is 1."""
-
-    starts: Array  # int64
-    columns: Array  # uint32
-    values: Array = np.zeros(0)
-    factors: Array = np.zeros(0)  # On the right of a product, each multiplies a whole row.
-
-
-class Scale(NamedTuple):
-    """Turns a sum s into (s / (slope * s + row[0] * column[0] + row[1] + column[1])) ** power.
-
-    `rows` and `columns` have those two numbers for each. Without them, a cell scores its sum.
-    """
-
-    slope: float = 0.0
-    power: float = 1.0
-    rows: Array = np.zeros((0, 2))
-    columns: Array = np.zeros((0, 2))
-
-
-class Order(NamedTuple):
-    """Cells go by rounded score, then by their column's rank. A column of rank -1 is left out."""
-
-    ranks: Array  # int32
-    is_plain: bool  # Rounds to 12 decimals, and not to 11 significant digits.
-    hidden: Sparse = Sparse(np.zeros(0, "i8"), np.zeros(0, "u4"))  # Left out of their row.
-    fillers: Array = np.zeros(0, "u4")  # Columns in order of rank, which score 0 with no cell.
-    groups: Array = np.zeros(0, "u4")  # A row keeps at most `cap` columns of one group.
-    cap: int = 0
-    diagonal_first: bool = False
-
-
-class Cells(NamedTuple):
-    columns: Array
-    scores: Array
-    terms: Array
-
-
-@cast(Callable[[Any], Callable[[Array, int], None]], intrinsic)
-def _prefetch(_: Any, array: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
-        flags = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # To read, to keep, of data.
-        kind = ir.FunctionType(ir.VoidType(), [value.type for value in (address, *flags)])
-        builder.call(
-            builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), [address, *flags]
-        )
-
-    return numba.void(array, index), generate
-
-
-class _MachineCode(FunctionCache):
-    """Numba's cache, which starts afresh if one of its files is damaged."""
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            return super().load_overload(sig, target_context)  # type: ignore[no-untyped-call]
-        except Exception:  # A damaged pickle can raise anything.
-            self.flush()  # type: ignore[no-untyped-call]
-            return None
-
-
-def compiled(function: Function) -> Function:
-    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
-    with suppress(RuntimeError):  # There is no folder to keep the machine code in.
-        dispatcher._cache = _MachineCode(function)  # type: ignore[attr-defined, no-untyped-call]
-    return cast(Function, dispatcher)
+Rows = tuple[Array, Array, Array, Array]
+"""Each row's length, and then the cells' columns, scores and one more number."""
 
 
 @compiled
-def product(
-    left: Sparse,
-    right: Sparse,
-    rows: Array,
-    depths: Array,
-    scale: Scale,
+def lists(
+    askers: Askers,
+    first: int,
+    last: int,
+    terms: Terms,
     order: Order,
-    is_cut: bool,
-) -> tuple[Array, Array, Array, Array]:
-    """For each of `rows`, the best depths[i] cells in order or, unless `is_cut`, all in any order.
+    n: int,
+    work: Work,
+    noted: int,
+) -> Rows:
+    """The best n columns for these askers, with their rounded scores.
 
-    Returns each row's number of cells, and the cells' columns, scores and numbers of terms.
+    `noted` is 0, or DENSE if `work.totals` already has terms for the first asker.
     """
-    width, room, end = len(order.ranks), depths.sum(), 0
-    least = np.full((width // BAND + 1, 2), np.inf)
-    terms, touched = np.zeros(width, np.uint32), np.empty(width + 1, np.uint32)
-    sums = np.zeros(width * (len(left.values) + len(right.values) + len(right.factors) > 0))
-    found, kept = _cells(width + 1), _cells(room)
-    ranks, best, everything = order.ranks.copy(), np.empty_like(touched), np.empty_like(terms)
-    lengths, used = np.zeros(len(rows), np.int64), np.zeros(len(order.groups), np.uint32)
-    for column in range(width):
-        everything[column] = column
-        for part in range(2):
-            number = scale.columns[column, part] if len(scale.rows) else 0.0
-            least[column // BAND, part] = min(least[column // BAND, part], number)
+    room, end = (last - first) * n, 0
+    lengths, columns = np.zeros(last - first, np.int64), np.empty(room, np.uint32)
+    scores, rounded = np.empty(room), np.empty(room)
+    for asker in range(first, last):
+        hidden, taken = _row(askers.hidden, asker), _row(askers.taken, asker)
+        noted, wanted = (
+            add_terms(askers, asker, terms, len(order.ranks), work, noted),
+            n - len(taken),
+        )
+        _mark(hidden, taken, order, work, True)
+        size, noted = _drain(noted, order, work), 0
+        length = _pick(size, wanted, order, work)
+        if len(order.fillers) and wanted and (length < wanted or work.best_keys[length - 1] <= 0):
+            length = _pick(_fill(size, wanted, order, work), wanted, order, work)
+        _mark(hidden, taken, order, work, False)
+        for place in range(length):
+            cell = work.best_ties[place] & PLACE_BITS
+            columns[end], scores[end] = work.columns[cell], work.scores[cell]
+            rounded[end], end = work.best_keys[place], end + 1
+        lengths[asker - first] = length
+    return lengths, columns[:end], scores[:end], rounded[:end]
+
+
+@compiled
+def nearest(product: Product, first: int, last: int, order: Order, n: int, work: Work) -> Rows:
+    """For these rows, their own column and then the best n others, with their counts."""
+    room, end = (last - first) * (n + 1), 0
+    lengths, columns = np.zeros(last - first, np.int64), np.empty(room, np.uint32)
+    scores, shared = np.empty(room), np.empty(room, np.uint32)
+    for row in range(first, last):
+        size = _cells(product, row, _count(product, row, work), work)
+        if size:
+            own = 0
+            while work.columns[own] != row:
+                own += 1
+            own_score, work.scores[own] = work.scores[own], 1e200
+            lengths[row - first] = _pick(size, n + 1, order, work)
+            work.scores[own] = own_score
+        for place in range(lengths[row - first]):
+            cell = work.best_ties[place] & PLACE_BITS
+            columns[end], shared[end] = work.columns[cell], work.shared[cell]
+            scores[end], end = _raised(work.scores[cell], product.scale.power), end + 1
+    return lengths, columns[:end], scores[:end], shared[:end]
+
+
+@compiled
+def whole_rows(product: Product, rows: Array, room: int, work: Work) -> Rows:
+    """Every cell of these rows, in any order, with its count. They have at most `room` cells."""
+    lengths, columns, end = np.zeros(len(rows), np.int64), np.empty(room, np.uint32), 0
+    scores, shared = np.empty(room), np.empty(room, np.uint32)
     for place, row in enumerate(rows):
-        depth, count = depths[place], _add_row(left, right, row, terms, sums, touched)
-        hidden = order.hidden.columns[:0]
-        if len(order.hidden.starts):
-            hidden = order.hidden.columns[order.hidden.starts[row] : order.hidden.starts[row + 1]]
-        for column in hidden:
-            ranks[column] = -1
-        cells = everything if count < 0 else touched[:count]
-        enough = depth if is_cut and not order.cap else width
-        size = _collect(row, cells, terms, sums, scale, least, ranks, order, enough, found)
-        length = _best(row, found, size, depth, order, used, best) if is_cut else size
-        if len(order.fillers) and (length < depth or found.scores[best[length - 1]] <= 0):
-            size = _fill(found, size, depth, ranks, order, used)
-            length = _best(row, found, size, depth, order, used, best)
-        for at in best[:length] if is_cut else everything[:length]:
-            kept.columns[end], kept.scores[end] = found.columns[at], found.scores[at]
-            kept.terms[end] = found.terms[at]
-            end += 1
-        lengths[place] = length
-        for column in hidden:
-            ranks[column] = order.ranks[column]
-    return lengths, kept.columns[:end], kept.scores[:end], kept.terms[:end]
+        lengths[place] = _cells(product, row, _count(product, row, work), work)
+        for cell in range(lengths[place]):
+            columns[end], shared[end] = work.columns[cell], work.shared[cell]
+            scores[end], end = _raised(work.scores[cell], product.scale.power), end + 1
+    return lengths, columns[:end], scores[:end], shared[:end]
 
 
 @compiled
-def _cells(room: int) -> Cells:
-    return Cells(np.empty(room, np.uint32), np.empty(room), np.empty(room, np.uint32))
+def _row(matrix: Sparse, row: int) -> Array:
+    if row + 1 >= len(matrix.starts):
+        return matrix.columns[:0]
+    return matrix.columns[matrix.starts[row] : matrix.starts[row + 1]]
 
 
 @compiled
-def _add_row(
-    left: Sparse, right: Sparse, row: int, terms: Array, sums: Array, touched: Array
-) -> int:
-    """Adds up one row. Returns how many columns it noted in `touched`, or -1 for too many."""
-    starts, columns, values, factors = right
-    ahead = left.columns[left.starts[row] :]
-    middles = ahead[: left.starts[row + 1] - left.starts[row]]
-    count, is_dense = np.uint32(0), len(middles) * len(columns) > len(terms) * len(starts) // 4
-    for at, middle in enumerate(middles):
+def _is_weighted(product: Product) -> bool:
+    return len(product.left.values) + len(product.right.values) + len(product.factors) > 0
+
+
+@compiled
+def _count(product: Product, row: int, work: Work) -> int:
+    """Gives each column of one row its number of terms and, unless each is 1, their sum."""
+    left, (starts, columns, values), factors = product.left, product.right, product.factors
+    counts, sums, counted, is_weighted = work.counts, work.sums, work.counted, _is_weighted(product)
+    ahead, length = left.columns[left.starts[row] :], left.starts[row + 1] - left.starts[row]
+    size, is_dense = np.uint32(0), length * len(columns) > product.width * len(starts) // 4
+    for at in range(length):
         if at + 8 < len(ahead):  # Most of the time would go to waiting for memory.
-            _prefetch(starts, ahead[at + 8])
-            soon, end = starts[ahead[at + 2]], starts[ahead[at + 2] + 1]
-            for line in range(soon, min(end, soon + 256), 16):
-                _prefetch(columns, line)
-                if len(values):
-                    _prefetch(values, line)
-                    _prefetch(values, line + 8)
-        first, last = np.uint64(starts[middle]), np.uint64(starts[middle + 1])
-        weight = left.values[left.starts[row] + at] if len(left.values) else 1.0
-        weight *= factors[middle] if len(factors) else 1.0
-        if len(values):  # In one pass, so that both arrays' misses of the cache overlap.
-            for cell in range(first, last):
-                touched[count] = column = columns[cell]
-                count += np.uint32(terms[column] == 0)
-                terms[column] += 1
-                sums[column] += weight * values[cell]
-            continue
-        for cell in range(first, last if len(sums) else first):
-            sums[columns[cell]] += weight
+            prefetch(starts, ahead[at + 8])
+            soon = starts[ahead[at + 2]]
+            for line in range(soon, min(starts[ahead[at + 2] + 1], soon + 256), 16):
+                prefetch(columns, line)
+        cells = range(np.uint64(starts[ahead[at]]), np.uint64(starts[ahead[at] + 1]))
+        if is_weighted:
+            weight = left.values[left.starts[row] + at] if len(left.values) else 1.0
+            weight *= factors[ahead[at]] if len(factors) else 1.0
+            for cell in cells:
+                sums[columns[cell]] += weight * values[cell] if len(values) else weight
         if is_dense:
-            for cell in range(first, last):
-                terms[columns[cell]] += 1
+            for cell in cells:
+                counts[columns[cell]] += 1
         else:
-            for cell in range(first, last):
-                touched[count] = column = columns[cell]
-                count += np.uint32(terms[column] == 0)  # No branch, which would be a coin toss.
-                terms[column] += 1
-    return -1 if is_dense else int(count)
+            for cell in cells:
+                counted[size] = column = columns[cell]
+                size += np.uint32(counts[column] == 0)  # No branch, which would be a coin toss.
+                counts[column] += 1
+    return DENSE if is_dense else signed(size)
 
 
 @compiled
-def _collect(
-    row: int, cells: Array, terms: Array, sums: Array, scale: Scale, least: Array, ranks: Array,
-    order: Order, enough: int, found: Cells,
+def _cells(product: Product, row: int, noted: int, work: Work) -> int:
+    """Empties the counts into cells, scaled but not yet raised to the power. Returns how many."""
+    counts, sums, counted, is_weighted = work.counts, work.sums, work.counted, _is_weighted(product)
+    columns, scores, shared = work.columns, work.scores, work.shared
+    slope, _, row_factors, row_terms, column_factors, column_terms = product.scale
+    if noted == DENSE:
+        noted = 0
+        for column in range(product.width):
+            counted[noted] = column
+            noted += counts[column] > 0
+    for cell in range(noted):
+        columns[cell] = key = counted[cell]
+        shared[cell], scores[cell], counts[key] = counts[key], counts[key], 0
+        if is_weighted:
+            scores[cell], sums[key] = sums[key], 0
+    if len(row_terms):
+        factor, term = row_factors[row], row_terms[row]
+        for cell in range(noted):
+            key, total = columns[cell], scores[cell]
+            scores[cell] = total / (
+                slope * total + factor * column_factors[key] + term + column_terms[key]
+            )
+    return noted
+
+
+@compiled
+def _raised(score: float, power: float) -> float:
+    if power == 1:
+        return score
+    return score * score * score if power == 3 else float(score**power)
+
+
+@compiled
+def add_terms(askers: Askers, asker: int, terms: Terms, width: int, work: Work, noted: int) -> int:
+    """Adds the row of each of the asker's heard songs, times its weight, to the totals."""
+    (starts, songs, weights), totals = askers.heard, work.totals
+    is_counted = len(askers.is_counted) > 0 and askers.is_counted[asker]
+    listed, listed_columns, listed_values = terms.listed
+    for at in range(starts[asker], starts[asker + 1]):
+        song, weight = songs[at], weights[at] if len(weights) else 1.0
+        if weight == 0:
+            continue
+        if at + 1 < len(songs) and songs[at + 1] + 1 < len(listed):
+            soon = listed[songs[at + 1]]
+            for line in range(soon, min(listed[songs[at + 1] + 1], soon + 128), 8):
+                prefetch(listed_columns, line)
+                prefetch(listed_values, line)
+        own_total = totals[song] if len(askers.stands_in) else 0.0
+        first, last = (listed[song], listed[song + 1]) if song + 1 < len(listed) else (0, 0)
+        if first < last or not is_counted:
+            noted = _add(
+                listed_columns,
+                listed_values,
+                first,
+                last,
+                weight,
+                width,
+                totals,
+                work.totalled,
+                noted,
+            )
+        else:
+            noted = _add_counted(terms.counted, song, weight, width, work, noted)
+        if len(askers.stands_in) and askers.stands_in[at]:
+            totals[song] = own_total
+        if len(terms.boost_rows):
+            boosts, row = terms.boosts, terms.boost_rows[song]
+            first, last = boosts.starts[row], boosts.starts[row + 1]
+            noted = _add(
+                boosts.columns,
+                boosts.values,
+                first,
+                last,
+                weight,
+                width,
+                totals,
+                work.totalled,
+                noted,
+            )
+    return noted
+
+
+@compiled
+def _add(
+    columns: Array, values: Array, first: int, last: int, weight: float, width: int, totals: Array,
+    totalled: Array, noted: int,
 ) -> int:  # fmt: skip
-    """Empties the sums into `found`, less cells that `enough` others are sure to beat."""
-    is_scaled, slope, numbers = len(scale.rows) > 0, scale.slope, scale.columns
-    factor, term = (scale.rows[row, 0], scale.rows[row, 1]) if is_scaled else (0.0, 1.0)
-    columns, scores, counts = found
-    first = row if order.diagonal_first else -1
-    size, limit = 0, 4 * enough + 32
-    floor, last, last_rank = -np.inf, np.nan, 0.0
-    for column in cells:
-        count = terms[column]
-        total, terms[column] = float(count), 0
-        if len(sums):
-            total, sums[column] = sums[column], 0
-        if count == 0:
-            continue
-        divisor, band = term + slope * total, column // BAND
-        bound = divisor + factor * least[band, 0] + least[band, 1] if is_scaled else 1.0
-        loses = total < floor * bound or (total <= last * bound and ranks[column] > last_rank)
-        if loses and floor > 0 and column != first:
-            continue
-        if is_scaled:
-            divisor += factor * numbers[column, 0] + numbers[column, 1]
-        score, rank = total / divisor, ranks[column]
-        columns[size], scores[size], counts[size] = column, score, count
-        passes = (score >= floor) & ((score != last) | (rank <= last_rank))
-        size += (passes | (column == first)) & (rank >= 0)
-        if size == limit:
-            size, floor, last, last_rank = _cut(found, size, enough, first, order)
-            limit = max(limit, 2 * size)
-    if size > enough:
-        size = _cut(found, size, enough, first, order)[0]
-    for at in range(size * (scale.power != 1)):
-        scores[at] **= scale.power
-    return size
+    cells = range(np.uint64(first), np.uint64(last))
+    if noted == DENSE or noted + last - first > width // 2:
+        for cell in cells:
+            totals[columns[cell]] += weight * values[cell]
+        return DENSE
+    size = np.uint32(noted)
+    for cell in cells:
+        totalled[size] = column = columns[cell]
+        size += np.uint32(totals[column] == 0)
+        totals[column] += weight * values[cell]
+    return signed(size)
 
 
 @compiled
-def _cut(
-    found: Cells, size: int, enough: int, first: int, order: Order
-) -> tuple[int, float, float, float]:
-    """Keeps `enough` cells, and those a little below them, which can round to the same.
-
-    Returns their number, the floor, and the score and rank of the last that is sure to stay.
-    """
-    columns, scores, counts = found
-    last = _largest(scores[:size].copy(), enough)
-    floor = last * (1 - 1e-8) - 2e-12 * order.is_plain
-    if floor <= 0:
-        return size, -np.inf, np.nan, 0.0
-    tied, ties, kept = np.empty(size), 0, 0
-    for at in range(size):
-        tied[ties] = -order.ranks[columns[at]]
-        ties += scores[at] == last
-        enough -= scores[at] > 2 * last - floor
-    last_rank = -_largest(tied[:ties], enough) if ties > enough else np.inf
-    for at in range(size):
-        column, score = columns[at], scores[at]
-        columns[kept], scores[kept], counts[kept] = column, score, counts[at]
-        passes = (score >= floor) & ((score != last) | (order.ranks[column] <= last_rank))
-        kept += passes | (column == first)
-    return kept, floor, last, last_rank
-
-
-@compiled
-def _largest(values: Array, nth: int) -> float:
-    """The nth largest of the values, which it overwrites. NumPy's is slow on few and on ties."""
-    while True:
-        pivot, above, below = values[len(values) // 2], 0, 0
-        for value in values:
-            above, below = above + (value > pivot), below + (value < pivot)
-        if above < nth <= len(values) - below:
-            return float(pivot)
-        sign, size = 1 if nth <= above else -1, 0
-        nth -= 0 if nth <= above else len(values) - below
-        for value in values:
-            values[size] = value
-            size += sign * value > sign * pivot
-        values = values[:size]
-
-
-@compiled
-def _best(
-    row: int, found: Cells, size: int, wanted: int, order: Order, used: Array, best: Array
+def _add_counted(
+    product: Product, row: int, weight: float, width: int, work: Work, noted: int
 ) -> int:
-    """Puts the places in `found` of the best cells into `best`, in order. Returns how many."""
-    keys, ranks, last_score, key, length = np.empty(size), np.empty(size, np.int32), np.nan, 0.0, 0
-    for at in range(size):
-        column, score = found.columns[at], found.scores[at]
-        if score != last_score:
-            unit = 1e12
-            if score and not order.is_plain:
-                unit = 10.0 ** min(10 - math.floor(math.log10(abs(score))), 308)
-            last_score, key = score, np.rint(score * unit) / unit
-        is_first = order.diagonal_first and column == row
-        keys[at], ranks[at] = np.inf if is_first else key, order.ranks[column]
-    if size <= FEW and not order.cap:  # Counting each cell's betters has no branch to mispredict.
-        for at in range(size):
-            key, rank, place = keys[at], ranks[at], 0
-            for other in range(size):
-                place += (keys[other] > key) | ((keys[other] == key) & (ranks[other] < rank))
-            best[place] = at
-        return min(size, wanted)
-    heap = [(-keys[at], int(ranks[at]) * 2**32 | at) for at in range(size)]
-    heapq.heapify(heap)
-    while heap and length < wanted:
-        best[length] = at = heapq.heappop(heap)[1] & 0xFFFFFFFF
-        length += not order.cap or _takes(found.columns[at], order, used)
-    for at in range(length * (order.cap > 0)):
-        used[order.groups[found.columns[best[at]]]] = 0
-    return length
+    touched, counts, totals = _count(product, row, work), work.counts, work.totals
+    slope, power, row_factors, row_terms, column_factors, column_terms = product.scale
+    if touched == DENSE and power == 1 and not _is_weighted(product):
+        # The commonest heavy case, in one loop that the processor does several columns at a time.
+        factor, term = row_factors[row], row_terms[row]
+        for column in range(product.width):
+            count = np.float64(counts[column])
+            below = slope * count + factor * column_factors[column] + term + column_terms[column]
+            totals[column] += weight * (count / below) if count else 0.0
+            counts[column] = 0
+        return DENSE
+    size = _cells(product, row, touched, work)
+    for cell in range(size if power != 1 else 0):
+        work.scores[cell] = _raised(work.scores[cell], power)
+    return _add(work.columns, work.scores, 0, size, weight, width, totals, work.totalled, noted)
 
 
 @compiled
-def _takes(column: int, order: Order, used: Array) -> bool:
+def _mark(hidden: Array, taken: Array, order: Order, work: Work, is_out: bool) -> None:
+    for column in hidden:
+        work.is_out[column] = is_out
+    for column in taken:
+        work.is_out[column] = is_out
+        if order.cap:
+            work.used[order.groups[column]] += 1 if is_out else -1
+
+
+@compiled
+def _drain(noted: int, order: Order, work: Work) -> int:
+    """Empties the totals into cells, but for the columns that are out. Returns how many."""
+    totals, totalled, columns, scores = work.totals, work.totalled, work.columns, work.scores
+    ranks, is_out, size = order.ranks, work.is_out, np.uint32(0)
+    for at in range(len(ranks) if noted == DENSE else noted):
+        columns[size] = column = np.uint32(at) if noted == DENSE else totalled[at]
+        total, totals[column] = totals[column], 0
+        scores[size] = total
+        size += np.uint32((total != 0) & (ranks[column] >= 0) & (not is_out[column]))
+    return signed(size)
+
+
+@compiled
+def _pick(size: int, wanted: int, order: Order, work: Work) -> int:
+    """As `_sort_best`, but for the cells that the cap allows. Returns how many."""
+    keys, ties, depth = work.best_keys, work.best_ties, min(wanted, size)
+    while depth:
+        _sort_best(size, depth, order, work)
+        if not order.cap:
+            break
+        length = 0
+        for place in range(depth):
+            if length < wanted and _takes(work.columns[ties[place] & PLACE_BITS], order, work):
+                keys[length], ties[length], length = keys[place], ties[place], length + 1
+        for place in range(length):
+            work.used[order.groups[work.columns[ties[place] & PLACE_BITS]]] -= 1
+        if length == wanted or depth == size:
+            return length
+        depth = min(8 * depth, size)
+    return depth
+
+
+@compiled
+def _sort_best(size: int, depth: int, order: Order, work: Work) -> None:
+    """Puts the best cells' rounded scores in `best_keys`, and ranks and places in `best_ties`.
+
+    They are kept as a heap with the worst first, which nearly every other cell fails to beat.
+    """
+    columns, scores, keys, ties = work.columns, work.scores, work.best_keys, work.best_ties
+    ranks, is_plain = order.ranks, order.is_plain
+    for cell in range(depth):
+        keys[cell] = _rounded(scores[cell], is_plain)
+        ties[cell] = signed(ranks[columns[cell]]) << 32 | cell
+    for place in range(depth // 2 - 1, -1, -1):
+        _sink(keys, ties, depth, place, keys[place], ties[place])
+    worst = scores[ties[0] & PLACE_BITS]
+    floor = worst - abs(worst) * 1e-9 - 2e-12 * is_plain  # Nothing below it rounds to the same.
+    for cell in range(depth, size):
+        if scores[cell] >= floor:
+            key = keys[0] if scores[cell] == worst else _rounded(scores[cell], is_plain)
+            tie = signed(ranks[columns[cell]]) << 32 | cell
+            if _is_worse(keys[0], ties[0], key, tie):
+                _sink(keys, ties, depth, 0, key, tie)
+                worst = scores[ties[0] & PLACE_BITS]
+                floor = worst - abs(worst) * 1e-9 - 2e-12 * is_plain
+    for last in range(depth - 1, 0, -1):
+        key, tie, keys[last], ties[last] = keys[last], ties[last], keys[0], ties[0]
+        _sink(keys, ties, last, 0, key, tie)
+
+
+@compiled
+def _sink(keys: Array, ties: Array, size: int, place: int, key: float, tie: int) -> None:
+    """Puts an entry into the heap, at `place` or below it."""
+    while 2 * place + 1 < size:
+        left, right = 2 * place + 1, min(2 * place + 2, size - 1)
+        child = left + _is_worse(keys[right], ties[right], keys[left], ties[left])
+        if not _is_worse(keys[child], ties[child], key, tie):
+            break
+        keys[place], ties[place], place = keys[child], ties[child], child
+    keys[place], ties[place] = key, tie
+
+
+@compiled
+def _is_worse(key: float, tie: int, other_key: float, other_tie: int) -> bool:
+    return (key < other_key) | ((key == other_key) & (tie > other_tie))
+
+
+@compiled
+def _rounded(score: float, is_plain: bool) -> float:
+    unit = 1e12 if is_plain else 10.0 ** float(10 - math.floor(math.log10(max(abs(score), 1e-298))))
+    return math.copysign(float(np.floor(abs(score) * unit + 0.5)) / unit, score)
+
+
+@compiled
+def _takes(column: int, order: Order, work: Work) -> bool:
     """Counts the column in its group, unless that is full."""
     if order.cap:
-        if used[order.groups[column]] == order.cap:
+        if work.used[order.groups[column]] >= order.cap:
             return False
-        used[order.groups[column]] += 1
+        work.used[order.groups[column]] += 1
     return True
 
 
 @compiled
-def _fill(found: Cells, size: int, wanted: int, ranks: Array, order: Order, used: Array) -> int:
-    """Adds the first fillers that have no cell, enough to fill the row. Returns the new size."""
-    end = size
-    for column in found.columns[:size]:
-        ranks[column] = -1
+def _fill(size: int, wanted: int, order: Order, work: Work) -> int:
+    """Adds cells of 0 for the first fillers with none, enough for a list. Returns the new size."""
+    columns, is_out, end = work.columns, work.is_out, size
+    for cell in range(size):
+        is_out[columns[cell]] = True
     for column in order.fillers:
-        if ranks[column] >= 0 and _takes(column, order, used):
-            found.columns[end], found.scores[end], found.terms[end] = column, 0, 0
-            end += 1
+        if not is_out[column] and _takes(column, order, work):
+            columns[end], work.scores[end], end = column, 0, end + 1
             if end == size + wanted:
                 break
-    for column in found.columns[:end]:
-        ranks[column] = order.ranks[column]
-        if order.cap:
-            used[order.groups[column]] = 0
+    for cell in range(size):
+        is_out[columns[cell]] = False
+    for cell in range(size, end if order.cap else size):
+        work.used[order.groups[columns[cell]]] -= 1
     return end
 
 
 @compiled
-def transposed(matrix: Sparse, width: int) -> tuple[Array, Array]:
-    """The starts and the columns of the matrix turned on its side."""
-    starts, rows = np.zeros(width + 2, np.int64), np.empty(len(matrix.columns), np.uint32)
-    for column in matrix.columns:
-        starts[column + 2] += 1
-    for column in range(width):
-        starts[column + 2] += starts[column + 1]
-    for row in range(len(matrix.starts) - 1):
-        for column in matrix.columns[matrix.starts[row] : matrix.starts[row + 1]]:
-            rows[starts[column + 1]] = row
-            starts[column + 1] += 1
-    return starts[:-1], rows
+def deal(keys: Array, values: Array, ends: Array, piles: Array) -> None:
+    """Puts each value at the end of its key's pile, and moves that end on."""
+    for at, key in enumerate(keys):
+        piles[ends[key]] = values[at]
+        ends[key] += 1
+
+
+@compiled
+def nearby(
+    songs: Array, is_first: Array, plays: Array, closeness: Array
+) -> tuple[Array, Array, Array]:
+    """A row for each of `plays`: the songs before and after it in its session, each where nearest.
+
+    `closeness` has a row for the steps before, and one for those after.
+    """
+    starts, end, room = np.zeros(len(plays) + 1, np.int64), 0, len(plays) * closeness.size
+    columns, values = np.empty(room, np.uint32), np.empty(room)
+    for row, play in enumerate(plays):
+        if row + 4 < len(plays):
+            prefetch(songs, plays[row + 4])
+            prefetch(is_first, plays[row + 4])
+        for side in range(2):
+            at, first = np.int64(play), end
+            for gain in closeness[side]:
+                if gain == 0 or is_first[at + side]:
+                    break
+                at, is_new = at + 2 * side - 1, True
+                for earlier in range(first, end):
+                    is_new &= columns[earlier] != songs[at]
+                columns[end], values[end], end = songs[at], gain, end + is_new
+        starts[row + 1] = end
+    return starts, columns[:end], values[:end]

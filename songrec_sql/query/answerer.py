@@ -29,6 +29,7 @@ from songrec_sql.options.data import ReadOptions
 from songrec_sql.options.kinds import checked, text, texts
 from songrec_sql.options.radio import RADIO_LENGTH, RadioLength, RadioOptions
 from songrec_sql.options.recency import refuse_recency
+from songrec_sql.query.choosing import Chooser
 from songrec_sql.query.exported_history import Files, matched_seeds, matching
 from songrec_sql.query.model_messages import announce_choice, announce_source
 from songrec_sql.query.question import Asked, learn_if_needed, needs_learning
@@ -56,7 +57,7 @@ class Answerer(ABC, Generic[Answer]):
     def __init__(self, handle: StoreHandle) -> None:
         if not isinstance(handle, StoreHandle):
             raise TypeError("Use Recommender.open, Recommender.from_files or .from_frame.")
-        self._handle = handle
+        self._handle, self._chooser = handle, Chooser(handle)
         self.notes_thin_evidence = False  # It takes another query, so is for a reader only.
 
     def recommend(
@@ -114,7 +115,7 @@ class Answerer(ABC, Generic[Answer]):
         wanted = None if users is None else texts(users, "user_id")
         with self._handle.reading() as store:
             given = {"n": _length(n), **_set(UserListOptions, options)}
-            asked = self._fitted(store, Asked("recommend_all", given)).looked_up(store)
+            asked = self._fitted(store, Asked("recommend_all", given)).checked(store)
             announce_choice(store, asked)
             with recommending(store, self._handle.path, wanted, asked, scheduler) as query:
                 return self._run(store, query)
@@ -206,7 +207,7 @@ class Answerer(ABC, Generic[Answer]):
     def _ask(self, question: str, /, **options: Any) -> Answer:
         # In memory, the listens by song are a view, whose size the planner misjudges.
         with self._handle.reading(Planning.AS_WRITTEN) as store:
-            asked = self._fitted(store, Asked(question, options)).looked_up(store)
+            asked = self._fitted(store, Asked(question, options)).checked(store)
             announce_choice(store, asked)
             if needs_learning(store.state, asked):
                 return self._learn_and_deliver(asked)
@@ -226,10 +227,13 @@ class Answerer(ABC, Generic[Answer]):
         return asked
 
     def _deliver(self, store: Store, asked: Asked) -> Answer:
+        asked = asked.looked_up(store)
+        songs = self._chooser.contenders(store, asked)
+        query = asked.sql(store, contenders=songs, is_narrowed=True) if songs else asked.sql(store)
         if self.notes_thin_evidence and is_default_list(store, asked):
-            with noting_evidence(store, asked) as query:
-                return self._run(store, query)
-        return self._run(store, asked.sql(store))
+            with noting_evidence(store, asked, query) as kept:
+                return self._run(store, kept)
+        return self._run(store, query)
 
     @abstractmethod
     def _run(self, store: Store, query: str) -> Answer: ...

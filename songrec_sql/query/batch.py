@@ -5,36 +5,36 @@ from __future__ import annotations
 import logging
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
-import duckdb
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from songrec_sql.db import progress
 from songrec_sql.db.engine import JOINS_AS_WRITTEN
+from songrec_sql.db.expressions import Sql
 from songrec_sql.errors import UnknownUserError, some
-from songrec_sql.models import matrices
-from songrec_sql.models.blocks import Block
-from songrec_sql.models.kernel import Array
-from songrec_sql.models.lists import Scorer, entries_per_group
+from songrec_sql.models.arrays import Arrays
+from songrec_sql.models.blocks import Block, read_part, write_part
 from songrec_sql.models.runners import runner
-from songrec_sql.models.sources import Counted, Listed
-from songrec_sql.options.model import Model
+from songrec_sql.models.shapes import Array, places_in
 from songrec_sql.options.recency import recency_in
 from songrec_sql.query.model_messages import announce_source
 from songrec_sql.query.question import Asked, learn_if_needed
+from songrec_sql.query.scoring import Context, askers_for, context_of, ranker_for
 from songrec_sql.store import files
 from songrec_sql.store.store import Store
 
 log = logging.getLogger("songrec_sql")
 
-# Counting reasons holds the listeners of every listed song.
-BYTES_PER_LISTENER = 600
-LANES = 2
+IDS_OF_THE_BLOCK = Sql("(SELECT list(user_id) FROM songrec_users)", given=True)
+# To count a user's similarities is so much slower than to read them that its blocks are smaller.
+TIMES_SLOWER_TO_COUNT = 10
 
 
 @contextmanager
@@ -46,8 +46,7 @@ def recommending(
     scheduler: str | None,
 ) -> Iterator[str]:
     """Scores the users, or everyone, and gives a query that reads the rows in order."""
-    arguments = asked.options
-    nobody = Asked(asked.name, {**arguments, "user_ids": []})
+    nobody = Asked(asked.name, {**asked.options, "user_ids": []})
     if users is not None and (unknown := store.unknown_users(users)):
         if len(unknown) == len(set(users)):
             raise UnknownUserError(f"Unknown user: none is in the data: {some(unknown)}.")
@@ -62,13 +61,19 @@ def recommending(
         with runner(store, path, scheduler) as run:
             learn_if_needed(store, nobody)
             announce_source(store.state, asked)
-            if recency_in(arguments):
-                _warn_of_idle_users(store, users, arguments.get("since"))
-            blocks = _plan(store, folder, users, arguments["n"])
-            with progress.count("Recommending", sum(block.work for block in blocks)) as advance:
-                run(partial(_job, asked), blocks, advance)
-        parts = [block.part for block in blocks]
-        yield store.render("bulk/read_parts", parts=parts) if parts else nobody.sql(store)
+            if recency_in(asked.options):
+                _warn_of_idle_users(store, users, asked.options.get("since"))
+            arrays = Arrays(store)
+            context = context_of(arrays, asked)
+            blocks = _plan(arrays, context, folder, users)
+            count = sum(len(block.task) for block in blocks)
+            with progress.count("Recommending", count) as advance:
+                run(partial(_job, asked, count), blocks, advance)
+        if not blocks:
+            yield nobody.sql(store)
+            return
+        with store.engine.viewing("songrec_batch", _Rows(arrays, blocks, context["label"])):
+            yield "FROM songrec_batch"
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
@@ -82,67 +87,90 @@ def _warn_of_idle_users(store: Store, users: Sequence[str] | None, since: object
         )
 
 
-def _plan(store: Store, folder: Path, users: Sequence[str] | None, n: int) -> list[Block]:
-    """Each block's task is its users' keys, in order of id."""
-    with store.engine.lending():
-        keys, heard = matrices.columns(store, "bulk/users", user_ids=users)
-    entries = 2 * heard + min(n, store.state.sizes.songs)  # A heard song is hidden too.
-    places = [
-        slice(run.start, run.stop) for run in matrices.runs(entries, entries_per_group(store))
+def _plan(
+    arrays: Arrays, context: Context, folder: Path, users: Sequence[str] | None
+) -> list[Block]:
+    """Each block's task is its users' places in the order of ids."""
+    ids, sizes = arrays.users().ids, arrays.sizes
+    places = np.arange(len(ids))
+    if users is not None:
+        places = np.flatnonzero(pc.is_in(ids, pa.array(users, ids.type)))
+    cells = sizes.listens // sizes.users + min(context["n"], sizes.song_keys)
+    cells *= 1 if context["is_stored"] else TIMES_SLOWER_TO_COUNT
+    steps = arrays.memory.steps(np.full(len(places), cells))
+    return [
+        Block(places[step], folder / f"{step.start}.arrow", len(places[step])) for step in steps
     ]
-    return [Block(keys[at], folder / f"{at.start}.parquet", entries[at].sum()) for at in places]
 
 
-def _source(store: Store, model: Model, indexed: bool) -> Counted | Listed:
-    schema, index = store.state.schema, store.state.index
-    if model.measure == "ease":
-        return Listed(store, f"{schema}.weights", otherwise=Counted(store))
-    return Listed(store, f"{schema}.neighbours", index.k) if indexed and index else Counted(store)
+def _job(
+    asked: Asked, count: int, store: Store, tasks: Sequence[Array]
+) -> Iterator[Callable[[Path], object]]:
+    arrays = Arrays(store)
+    context, users = context_of(arrays, asked), arrays.users()
+    arrays.names()  # Before the shared similarities, which take whatever room is left.
+    ranker = ranker_for(arrays, asked, context, sharers=count)
+    for places in tasks:
+        keys = users.keys[places]
+        with store.engine.viewing("songrec_users", pa.table({"user_id": users.ids.take(places)})):
+            lists = ranker.lists(askers_for(ranker, context, keys, IDS_OF_THE_BLOCK))
+        lengths = lists.songs.lengths
+        rows = pa.table({
+            "place": places.repeat(lengths), "rank": places_in(lengths) + 1,
+            "song_key": lists.songs.columns.view("i4"), "score": lists.scores,
+        })  # fmt: skip
+        yield partial(write_part, _with_reasons(arrays, context, rows) if context["why"] else rows)
 
 
-def _job(asked: Asked, store: Store, tasks: Sequence[Array]) -> Iterator[Callable[[Path], object]]:
-    arguments, context = asked.options, asked.context(store)
-    model = store.state.model_for(arguments)
-    if recency_in(arguments):  # The block's play counts are then weights already.
-        model = model.replace(weighting="plays")
-    indexed, why = bool(arguments.get("indexed")), bool(arguments.get("why"))
-    source = _source(store, model, indexed)
-    shared = Scorer(store, model, source, arguments, arguments["n"])
-
-    def write(store: Store, keys: Array, path: Path) -> None:
-        connection, scorer = store.engine.connection, shared.on(store)
-        askers = pd.DataFrame({"asker": np.arange(len(keys), dtype="i4"), "user_key": keys})
-        try:
-            connection.register("songrec_askers", askers)
-            store.run("bulk/block_plays", **context)
-            lists = pd.concat(scorer.lists("songrec_plays"))
-            connection.register("songrec_lists", lists)
-            for group in _groups_to_explain(store, source, lists, len(keys)) if why else ():
-                with store.engine.tuned(JOINS_AS_WRITTEN):
-                    store.run("bulk/reasons", **context, first=group[0], last=group[-1])
-            store.run("bulk/write_part", **context, path=path)
-        finally:
-            with suppress(duckdb.Error):  # It would hide the error that ended the block.
-                store.run("bulk/end_block")
-                connection.unregister("songrec_askers").unregister("songrec_lists")
-
-    def write_aside(keys: Array) -> Callable[[Path], object]:
-        path = store.engine.scratch() / uuid4().hex
-        with closing(store.engine.cursor()) as engine:
-            write(Store(engine, store.state), keys, path)
-        return partial(shutil.move, path)
-
-    if indexed and not why and len(tasks) > 1 and shared.is_in_memory():
-        # Half of such a block's time goes to steps that use one thread.
-        return matrices.in_threads(store, write_aside, tasks, LANES)
-    return (partial(write, store, keys) for keys in tasks)
+def _with_reasons(arrays: Arrays, context: Context, rows: pa.Table) -> pa.Table:
+    """SQL finds them, for as many users at a time as it can hold the listed songs' listeners of."""
+    store, users, places = arrays.store, arrays.users(), rows["place"].to_numpy()
+    rows = rows.append_column("user_id", users.ids.take(places)).append_column(
+        "asker", [users.keys[places]]
+    )
+    counts, starts = (
+        arrays.listener_counts(),
+        np.flatnonzero(np.diff(places, prepend=-1, append=-1)),
+    )
+    listeners = counts.take(rows["song_key"].to_numpy(), mode="clip") * (not context["is_stored"])
+    parts, context = [], {**context, "user_ids": IDS_OF_THE_BLOCK}
+    steps = arrays.memory.steps(np.add.reduceat(listeners, starts[:-1]) // 2) if len(rows) else ()
+    for some_rows in [rows[starts[step.start] : starts[step.stop]] for step in steps] or [rows]:
+        with store.engine.viewing("songrec_users", some_rows), store.engine.tuned(JOINS_AS_WRITTEN):
+            query = store.render("arrays/reasons", **context)
+            parts.append(store.engine.connection.sql(query).to_arrow_table())
+    return pa.concat_tables(parts)
 
 
-def _groups_to_explain(
-    store: Store, source: Counted | Listed, lists: pd.DataFrame, askers: int
-) -> list[range]:
-    if isinstance(source, Listed):
-        return [range(askers)]
-    [listeners] = matrices.columns(store, "bulk/song_numbers", number="listeners", otherwise=0)
-    work = np.bincount(lists["asker"], listeners[lists["song_key"]], askers)
-    return matrices.runs(work, store.engine.memory_bytes() // BYTES_PER_LISTENER)
+class _Rows:
+    """The parts as a stream for DuckDB, with the columns of `recommend`."""
+
+    def __init__(self, arrays: Arrays, blocks: Sequence[Block], label: str | None) -> None:
+        self._users, self._names = arrays.users().ids, arrays.names()
+        self._blocks, self._label, self._memory = blocks, label, arrays.memory
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> Any:
+        parts = (read_part(block.part) for block in self._blocks)
+        batches = (
+            batch
+            for part in parts
+            for rows in part.to_batches(2**15)
+            for batch in self._named(rows)
+        )
+        schema = next(
+            self._named(pa.RecordBatch.from_pylist([], read_part(self._blocks[0].part).schema))
+        ).schema
+        return pa.RecordBatchReader.from_batches(schema, batches).__arrow_c_stream__(
+            requested_schema
+        )
+
+    def _named(self, rows: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
+        names = (texts.take(rows["song_key"]) for texts in self._names)
+        columns = {"user_id": self._users.take(rows["place"]), "rank": rows["rank"]}
+        columns |= dict(zip(("song_id", "title", "artist"), names, strict=True))
+        columns |= {name: rows[name] for name in ("score", "why") if name in rows.column_names}
+        if self._label:
+            columns["model"] = pa.repeat(self._label, len(rows))
+        if "reasons" in rows.column_names:
+            columns["reasons"] = rows["reasons"]
+        yield pa.record_batch(columns)

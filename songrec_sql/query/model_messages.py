@@ -32,7 +32,7 @@ def announce_choice(store: Store, asked: Asked) -> None:
 
 
 def warn_of_idle_boost(store: Store, model: Model) -> None:
-    if model.artist_boost and not store.engine.rows("FROM songs WHERE artist NOT NULL LIMIT 1"):
+    if model.artist_boost and not store.recall("notices/has_any", column="artist"):
         log.warning("No song has an artist, so the boost does nothing. Give --metadata.")
 
 

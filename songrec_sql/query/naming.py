@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from songrec_sql.db.expressions import Sql
@@ -21,14 +22,13 @@ MOST_TAGS_TO_CHECK = 10
 
 
 def looked_up(store: Store, question: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    """The options, with what their names mean. For the saved macros, see store/parameters.py."""
-    options = {**given, **filters_looked_up(store, given)}
+    """What the names other than filters mean. For the saved macros, see store/parameters.py."""
+    options: dict[str, Any] = {}
     if "name" in given:
         [(_, options["artist_key"], _)] = store.run(
             "names/artists_named", wanted=[given["name"]], required=True
         )
     if question in ("next_songs", "radio"):
-        options["is_for_user"] = "seed_songs" not in given
         if "seed_songs" in given:
             options |= _ordered_seeds(store, given["seed_songs"])
     elif question == "similar_songs" or "seed_songs" in given:
@@ -43,22 +43,23 @@ def looked_up(store: Store, question: str, given: Mapping[str, Any]) -> dict[str
 def filters_looked_up(store: Store, options: Mapping[str, Any]) -> dict[str, Any]:
     """The filters that name things: artists by their keys, songs by id, and tags as a query."""
     found: dict[str, Any] = {}
-    for name, option in declared(Filters).items():
-        if (wanted := options.get(name)) is None:
+    for name, wanted in options.items():
+        if wanted is None or (option := declared(Filters).get(name)) is None:
             continue
         if isinstance(option, Names):
             found[name] = _named(store, name, option, wanted)
         elif isinstance(option, Tags):
             found[name] = _tagged(store, wanted, needs_all=name == "tags")
-    has_years = f"FROM {store.state.schema}.catalogue WHERE year IS NOT NULL LIMIT 1"
-    if (options.get("min_year") or options.get("max_year")) and not store.engine.rows(has_years):
+    if (options.get("min_year") or options.get("max_year")) and not store.recall(
+        "notices/has_any", column="year"
+    ):
         log.warning("No song in the data has a year, so none passes a filter on years.")
     return found
 
 
 def _named(store: Store, name: str, option: Names, wanted: Sequence[str]) -> list[str]:
     if option.column == "artist":
-        kind, rows = "artists", store.run("names/artists_named", wanted=wanted, required=False)
+        kind, rows = "artists", store.recall("names/artists_named", wanted=wanted, required=False)
     else:
         kind, rows = "songs", store.songs_named(wanted, all_ids=True)
     known, heard = {row[0] for row in rows}, {row[0] for row in rows if row[2]}
@@ -70,18 +71,16 @@ def _named(store: Store, name: str, option: Names, wanted: Sequence[str]) -> lis
 
 
 def _tagged(store: Store, tags: Mapping[str, Sequence[str]], *, needs_all: bool) -> Sql:
-    def query(wanted: Mapping[str, object]) -> str:
-        return store.render("names/tagged_songs", wanted=wanted, needs_all=needs_all)
-
     pairs = [(column, value) for column, values in tags.items() for value in values]
     if unknown := [
         f"{column}={value}"
         for column, value in pairs[:MOST_TAGS_TO_CHECK]
-        if not store.run("notices/plain_tag", column=column, value=value)
-        and not store.engine.rows(f"{query({column: value})} LIMIT 1")
+        if not store.recall("notices/plain_tag", column=column, value=value)
+        and not store.recall("notices/any_tag", wanted={column: value}, needs_all=False)
     ]:
         log.warning(f"No song has these tags: {some(unknown)}.")
-    return Sql(query(tags), given=True)
+    render = partial(store.render, "names/tagged_songs", wanted=tags, needs_all=needs_all)
+    return Sql(store.recent.get((repr(tags), needs_all), render), given=True)
 
 
 def _weighed_seeds(store: Store, question: str, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -99,7 +98,7 @@ def _weighed_seeds(store: Store, question: str, options: Mapping[str, Any]) -> d
 
 def _ordered_seeds(store: Store, names: Sequence[str]) -> dict[str, Any]:
     rows = _seeds(store, "ordered_seeds", names)
-    steps = {step for _, _, step, _ in rows}
+    steps = {step for *_, step, _ in rows}
     if unknown := sorted({name for step, name in enumerate(names, 1) if step not in steps}):
         log.warning(f"Skipped songs that are not in the data: {some(unknown)}.")
     return _as_query(store, "song_id, through_artist, step, part", rows)
@@ -110,10 +109,14 @@ def _seeds(store: Store, template: str, names: Sequence[str], **lists: object) -
     songs = store.songs_named([name for name in names if not name.startswith(ARTIST_PREFIX)])
     ids = {name: song_id for name, song_id, is_heard in songs if is_heard}
     wanted = [ids.get(name, name) for name in names]
-    rows = store.run(f"names/{template}", wanted=wanted, by_id=ids.keys() >= set(names), **lists)
-    return sorted(((song_id, *rest) for song_id, _, *rest in rows), key=str)
+    rows = store.recall(f"names/{template}", wanted=wanted, by_id=ids.keys() >= set(names), **lists)
+    return sorted(rows, key=str)
 
 
 def _as_query(store: Store, columns: str, rows: Sequence[Sequence[object]]) -> dict[str, Any]:
-    query = store.render("names/listed_seeds", columns=columns, rows=rows)
-    return {"seeds": Sql(query), "has_artists": any(row[1] is not None for row in rows)}
+    """Each row starts with a song's id, its key and any artist. The SQL goes by the id."""
+    query = store.render(
+        "names/listed_seeds", columns=columns, rows=[(row[0], *row[2:]) for row in rows]
+    )
+    has_artists = any(row[2] is not None for row in rows)
+    return {"seeds": Sql(query), "seed_rows": rows, "has_artists": has_artists}

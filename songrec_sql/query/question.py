@@ -10,11 +10,16 @@ from songrec_sql.db.engine import JOINS_AS_WRITTEN, error_of
 from songrec_sql.options.kinds import declared
 from songrec_sql.options.model import MeasureOptions
 from songrec_sql.options.questions import QUESTIONS
-from songrec_sql.query.naming import looked_up
+from songrec_sql.query.naming import filters_looked_up, looked_up
 from songrec_sql.store.refusing import refusals, refusals_of_askers
 from songrec_sql.store.resolving import resolved
 from songrec_sql.store.state import State
 from songrec_sql.store.store import Store
+
+OF_THE_ASKER = {
+    "user", "song", "seed_songs", "weights", "play_counts", "last_played", "seeds", "seed_rows",
+    "has_artists", "shows_artists",
+}  # fmt: skip
 
 
 class Asked(NamedTuple):
@@ -37,9 +42,21 @@ class Asked(NamedTuple):
             if holds:
                 raise error_of(message)
 
-    def looked_up(self, store: Store) -> Asked:
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The options, with only a mark for those that say who asks."""
+        return {name: name in OF_THE_ASKER or value for name, value in self.options.items()}
+
+    def checked(self, store: Store) -> Asked:
+        """The question, if the store can answer it, with the names in its filters looked up."""
         self.check(store.state)
-        return Asked(self.name, looked_up(store, *self))
+        return Asked(self.name, {**self.options, **filters_looked_up(store, self.options)})
+
+    def looked_up(self, store: Store) -> Asked:
+        """The question with its other names looked up, as its SQL needs them."""
+        if "seeds" in self.options:
+            return self
+        return Asked(self.name, {**self.options, **looked_up(store, *self)})
 
     def context(self, store: Store) -> dict[str, Any]:
         return resolved(store.state, *self)
@@ -67,5 +84,7 @@ def learn_if_needed(store: Store, asked: Asked) -> None:
     left_out = {*declared(MeasureOptions), "indexed"}
     options = {name: value for name, value in asked.options.items() if name not in left_out}
     with store.engine.tuned(JOINS_AS_WRITTEN):
-        store.engine.rows(Asked(asked.name, options | {"measure": "jaccard"}).sql(store))
+        store.engine.rows(
+            Asked(asked.name, options | {"measure": "jaccard"}).looked_up(store).sql(store)
+        )
     learn(store, store.state.model_for(asked.options).built_part(), None)

@@ -29,10 +29,10 @@ def is_default_list(store: Store, asked: Asked) -> bool:
 
 
 @contextmanager
-def noting_evidence(store: Store, asked: Asked) -> Iterator[str]:
+def noting_evidence(store: Store, asked: Asked, query: str) -> Iterator[str]:
     """Gives a query that reads the answer's rows, which are kept so that they are scored once."""
     with progress.of_queries("Working", store.engine.connection):
-        store.engine.rows(f"CREATE OR REPLACE TEMP TABLE {ANSWER} AS {asked.sql(store)}")
+        store.engine.rows(f"CREATE OR REPLACE TEMP TABLE {ANSWER} AS {query}")
     yield f"FROM {ANSWER} ORDER BY rank"
     [(thin, songs)] = store.run(
         "notices/thin_evidence",

@@ -76,7 +76,7 @@ def _read(engine: Engine, context: Mapping[str, object], as_rows: bool) -> Seque
         if not as_rows:
             engine.run("load/gather", **context)
             return []
-        most_rows = min(MOST_ROWS, engine.memory_bytes() // BYTES_PER_ROW)
+        most_rows = min(MOST_ROWS, engine.budget.total // BYTES_PER_ROW)
         if engine.run("load/gather_rows", most_rows=most_rows, **context)[0][0] <= most_rows:
             return [None]
     engine.rows("DROP TABLE IF EXISTS gathered_rows")

@@ -12,6 +12,7 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from songrec_sql.db.belongings import Belongings
 from songrec_sql.db.engine import Engine, translate_errors
@@ -35,6 +36,7 @@ class Version:
         self.engine, self.state, self.stamp = store.engine, store.state, stamp
         self.planner = Planner()
         self.cursors: dict[threading.Thread, Engine] = {}
+        self.kept: dict[str, Any] = {}
         self.questions = 0
 
 
@@ -99,6 +101,11 @@ class StoreHandle:
                 yield store
             self._drop_if_replaced()
 
+    def is_current(self, store: Store) -> bool:
+        """Whether the store is being read in its latest version."""
+        version = self._current
+        return version is not None and version.kept is store.kept
+
     def close(self) -> None:
         """Questions under way finish first."""
         self._closed = True
@@ -130,7 +137,7 @@ class StoreHandle:
             with translate_errors():
                 version = self._current = version or self._open()
                 self._enter(version, thread)
-        self._asking[thread] = version, Store(version.cursors[thread], version.state)
+        self._asking[thread] = version, Store(version.cursors[thread], version.state, version.kept)
         version.questions += 1
 
     def _enter(self, version: Version, thread: threading.Thread) -> None:
@@ -202,6 +209,7 @@ class StoreHandle:
 
     def _close_if_done(self, version: Version) -> None:
         if version is not self._current and not version.questions:
+            version.kept.clear()
             with closing(version.engine):
                 for thread in list(version.cursors):
                     self._leave(thread)

@@ -95,5 +95,5 @@ def _take_rows(store: Store, bucket: Path | None, context: Mapping[str, object])
 
 def _ranges(store: Store, start: int, end: int, memory_needed: int) -> list[tuple[int, int]]:
     """Cuts a range of users so that the work on each piece fits in memory."""
-    size = math.ceil((end - start + 1) / max(1, memory_needed / store.engine.memory_bytes()))
+    size = math.ceil((end - start + 1) / max(1, memory_needed / store.engine.budget.total))
     return [(first, first + size - 1) for first in range(start, end + 1, size)]

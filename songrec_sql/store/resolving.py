@@ -42,7 +42,10 @@ def resolved(state: State, question: str, options: Options) -> dict[str, Any]:
     """Names among the options must have been looked up. An option that is left out is unset."""
     takes = QUESTIONS[question].optional
     context: dict[str, Any] = {
-        **dict.fromkeys(["user", "seeds", "why", "fallback", "half_life", "since", *takes]),
+        **dict.fromkeys(
+            ["user", "seeds", "contenders", "why", "fallback", "half_life", "since", *takes]
+        ),
+        "is_for_user": "seed_songs" not in options,
         "has_artists": False,
         "shows_artists": False,
         **options,

@@ -11,14 +11,18 @@ import duckdb
 
 from songrec_sql.db.engine import Engine
 from songrec_sql.db.expressions import as_list
+from songrec_sql.db.recent import Recent
 from songrec_sql.db.templates import render
 from songrec_sql.store.state import FORMAT_VERSION, Sizes, State
 
 MOST_LISTENS_OF_A_SMALL_STORE = 2_000_000
+MOST_RECENT = 64
 
 
 class Store:
-    def __init__(self, engine: Engine, state: State) -> None:
+    def __init__(self, engine: Engine, state: State, kept: dict[str, Any] | None = None) -> None:
+        """`kept` has what was worked out from the data, for all who read this version of it."""
+        self.kept = {} if kept is None else kept
         self.engine = engine
         self.state = state
         self.has_changed = False
@@ -45,13 +49,30 @@ class Store:
     def run(self, template: str, /, **context: object) -> list[tuple[Any, ...]]:
         return self.engine.run(template, **self.context(), **context)
 
+    @property
+    def recent(self) -> Recent:
+        found: Recent = self.kept.get("recent") or self.kept.setdefault(
+            "recent", Recent(MOST_RECENT)
+        )
+        return found
+
+    def recall(self, template: str, /, **context: object) -> list[tuple[Any, ...]]:
+        """As `run`, for a look-up that questions repeat."""
+        return self.recent.get((template, repr(context)), lambda: self.run(template, **context))
+
+    def drop_kept(self) -> None:
+        self.kept.clear()
+        self.engine.settle()
+
     def songs_named(
         self, names: Sequence[str], *, all_ids: bool = False, required: bool = False
     ) -> list[tuple[Any, ...]]:
         """Each name with a song id that it means, and whether that is heard."""
-        rows = self.run("names/ids", wanted=names)  # Far quicker than to match names.
+        rows = self.recall("names/ids", wanted=names)  # Far quicker than to match names.
         if others := sorted(set(names).difference(row[0] for row in rows)):
-            rows += self.run("names/songs_named", wanted=others, all_ids=all_ids, required=required)
+            return rows + self.recall(
+                "names/songs_named", wanted=others, all_ids=all_ids, required=required
+            )
         return rows
 
     def unknown_users(self, users: Sequence[str]) -> list[str]:
@@ -77,5 +98,6 @@ class Store:
             raise
 
     def update_sizes(self) -> None:
+        self.drop_kept()
         [sizes] = self.run("store/sizes", most_listens=MOST_LISTENS_OF_A_SMALL_STORE)
         self.state = replace(self.state, sizes=Sizes(*sizes))

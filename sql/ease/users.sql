@@ -1,9 +1,3 @@
--- One row per history, in the table's order: its number of listens, and what they are multiplied by.
-SELECT
-    user_key,
-    len(song_keys) AS listens,
-    pow(
-        len(song_keys) / {{ state.sizes.listens / state.sizes.users }},
-        -{{ model.alpha | literal }} / 2
-    ) AS scale
+-- One row per history, in the table's order: what its listens are multiplied by.
+SELECT pow(len(song_keys) / {{ state.sizes.listens / state.sizes.users }}, -{{ model.alpha | literal }} / 2)
 FROM {{ store }}.histories

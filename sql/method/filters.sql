@@ -18,6 +18,13 @@
 ))",
 } | covering(song_filters) %}
 
+{# For each option in HistoryFilters that rules out more than the heard songs, what a song must
+   have in common with one of them. #}
+{% set RELATED_BY = {
+    "new_artists": ["artist_key"],
+    "hide_duplicates": ["artist_key", "title_key"],
+} | covering(history_filters | reject("eq", "include_heard") | list) %}
+
 {# Songs of unknown artist are each their own artist. #}
 {% set ARTIST_GROUP = "coalesce(artist_key, ' ' || song_key)" %}
 
@@ -44,21 +51,16 @@ WHERE {{ case(lists_new_songs, "true", "listeners > 0") }}
 
 {# `played` has the songs that count as heard. #}
 {% macro hidden(played) -%}
-{% set by_the_same_artist -%}
-SELECT {{ asker }}other.song_key
-FROM {{ store }}.catalogue AS other
-JOIN ({{ store }}.catalogue AS known JOIN {{ played }} USING (song_key)) ON other.artist_key = known.artist_key
-{%- endset %}
-{% set related = {
-    "new_artists": by_the_same_artist,
-    "hide_duplicates": by_the_same_artist ~ " AND other.title_key = known.title_key\nEXCEPT SELECT %ssong_key FROM %s" % (asker, played),
-} | covering(history_filters | reject("eq", "include_heard") | list) %}
 -- One row per song that the history rules out.
-{% call(has_related) depending_on(either(*related | map_to(filters))) %}
+{% call(has_related) depending_on(either(*RELATED_BY | map_to(filters))) %}
 SELECT {{ asker }}song_key FROM {{ played }}{{ " WHERE %s" % negated(filters.include_heard) | literal if filters.include_heard }}
-{%- for name, songs in related.items() if has_related and filters[name] +%}
+{%- for name, columns in RELATED_BY.items() if has_related and filters[name] +%}
 UNION FROM (
-    {{ songs | indent }}
+    SELECT {{ asker }}song_key FROM {{ store }}.catalogue
+    JOIN (SELECT {{ asker }}{{ columns | join(", ") }} FROM {{ store }}.catalogue JOIN {{ played }} USING (song_key)) USING ({{ columns | join(", ") }})
+{% if name == "hide_duplicates" %}
+    EXCEPT SELECT {{ asker }}song_key FROM {{ played }}
+{% endif %}
 ){{ " WHERE " ~ filters[name] if filters[name] is sql }}
 {%- endfor %}
 {% endcall %}

@@ -1,7 +1,7 @@
 {% from "method/4_mean.sql" import TOTAL_WEIGHT with context %}
 {% from "method/choose.sql" import depending_on %}
 {% from "method/filters.sql" import candidates, hidden with context %}
-{% from "method/next/1_sessions.sql" import latest_session, steps %}
+{% from "method/next/1_sessions.sql" import latest_sessions, steps %}
 {% from "method/next/4_seeds.sql" import weighed with context %}
 {% from "method/reasons.sql" import explained with context %}
 -- The best songs to play after some songs, or after a user's latest session: one row per song.
@@ -16,7 +16,14 @@ seed_steps AS MATERIALIZED (
         {{ steps("%s.timeline JOIN askers USING (user_key)" % store, next_model.session_gap | literal) | indent(8) }}
     )
 
-    {{ latest_session("own_steps") | indent }}
+    SELECT
+        unnest(coalesce(list({song_key: song_key, step: step}), error(
+            'No order: this user has no play with an exact time or a session. Use recommend.'
+        )), recursive := true),
+        NULL::VARCHAR AS through_artist, 1 AS part
+    FROM (
+        {{ latest_sessions("own_steps") | indent(8) }}
+    )
 {% else %}
     {{ seeds | indent }}
 {% endif %}

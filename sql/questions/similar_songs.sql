@@ -18,7 +18,10 @@ hidden AS (
     {{ hidden("played") | indent }}
 ),
 
-{% if is_narrowed %}
+{% if contenders %}
+contenders AS (SELECT unnest({{ contenders | literal }}) AS song_key),
+
+{% elif is_narrowed %}
 {% include "method/shortcut.sql" %},
 
 {% endif %}

@@ -139,10 +139,8 @@ def test_the_two_stores_share_the_memory_limit(db):
         setting = "SELECT current_setting('memory_limit')"
         before = opened.sql(setting)
         with opened._judging(None, {}) as judge:
-            room = judge.store.engine.memory_bytes()
             judge.popularity()
-            assert 1.5e9 < room == judge.store.engine.memory_bytes() < 1.9e9
-            assert not opened.sql(setting).equals(before)
+            assert 1.5e9 < judge.store.engine.budget.total < 1.9e9
         assert opened.sql(setting).equals(before)
 
 
@@ -154,7 +152,7 @@ def test_a_search_has_the_same_memory_under_any_high_limit(db, caplog):
             Recommender.open(db, memory_limit=limit) as opened,
             opened._judging(None, {}, tuning=Sample()) as judge,
         ):
-            return judge.store.engine.memory_bytes()
+            return judge.store.engine.budget.total
 
     assert room("2GB") == room("50GB")
     assert "--memory-limit" not in caplog.text

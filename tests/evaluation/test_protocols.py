@@ -192,7 +192,7 @@ def test_listens_in_no_session_stay_in_training():
 def test_a_subset_loaded_in_pieces_scores_the_same(music, protocol, monkeypatch):
     whole = music.evaluate(protocol=protocol, min_listeners=2)
     with music._handle.reading() as store:
-        memory = store.engine.memory_bytes()
+        memory = store.engine.budget.total
     monkeypatch.setattr("songrec_sql.evaluation.scratch.BYTES_PER_LISTEN", memory // 70)
     assert music.evaluate(protocol=protocol, min_listeners=2).equals(whole)
 

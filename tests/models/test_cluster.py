@@ -39,7 +39,7 @@ def losing_a_worker(client, folder):
 
     def kill():
         while not killed and not over.wait(0.005):
-            if any(folder.rglob("*.parquet")):
+            if any(folder.rglob("*.arrow")):
                 killed.extend(
                     [pids[worker] for worker, tasks in client.processing().items() if tasks][:1]
                 )
@@ -65,7 +65,7 @@ def test_an_index_and_a_batch_survive_the_loss_of_a_worker(cluster, store_in, co
     with losing_a_worker(cluster, store.parent):
         rows = songrec_rows("recommend", "--all", "--scheduler", address, "--db", store)
     assert_rows(rows, WORLD.reference.recommend_all())
-    assert not list(store.parent.rglob("*.parquet"))
+    assert not list(store.parent.rglob("*.arrow"))
 
 
 def test_a_cluster_needs_a_store(cluster, world_in):
@@ -75,7 +75,7 @@ def test_a_cluster_needs_a_store(cluster, world_in):
 
 def test_a_worker_keeps_below_what_dask_allows_it(cluster, store_in):
     def job(store, tasks):
-        yield lambda part: part.write_text(str(store.engine.memory_bytes()))
+        yield lambda part: part.write_text(str(store.engine.budget.total))
 
     [allowed] = {w["memory_limit"] for w in cluster.scheduler_info()["workers"].values()}
     assert int(run_one_block(job, store_in("loaded"), cluster.scheduler.address)) < 0.8 * allowed

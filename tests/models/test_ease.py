@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from songrec_sql import Recommender
-from songrec_sql.models.ease import learning, matrices, shards, solvers
+from songrec_sql.models.ease import learning, matrices, solvers
 from songrec_sql.options.model import Model
 from tests import sizes
 
@@ -66,8 +66,7 @@ def use_blocks(monkeypatch, side):
 
 @pytest.mark.parametrize(("users", "songs"), [(60, 25), (25, 60)])
 def test_keeps_the_largest_weights_of_the_closed_form(users, songs, monkeypatch):
-    monkeypatch.setattr(matrices, "MOST_CELLS_AT_ONCE", 400)
-    monkeypatch.setattr(learning, "MOST_WEIGHTS_AT_ONCE", 50)
+    monkeypatch.setattr("songrec_sql.db.budget.MOST_CELLS_PER_STEP", 100)
     listens = random_listens(users, songs)
     expected, shared = reference(listens, 5)
     weights = learned(listens, k=7)
@@ -140,9 +139,9 @@ def test_the_solver_is_chosen_by_memory(monkeypatch):
         Recommender.from_frame(listens, "user", "song") as recommender,
         recommender._handle.reading() as store,
     ):
-        monkeypatch.setattr(store.engine, "memory_bytes", lambda: 150_000_000)
+        monkeypatch.setattr(store.engine.budget, "total", 150_000_000)
         assert isinstance(solvers.choose(store), solvers.BySongs)
-        monkeypatch.setattr(store.engine, "memory_bytes", lambda: 140_000_000)
+        monkeypatch.setattr(store.engine.budget, "total", 140_000_000)
         solver = solvers.choose(store)
         assert isinstance(solver, solvers.InBlocks)
         assert 2 * 8 * solver.side**2 <= 70_000_000
@@ -162,7 +161,7 @@ def test_a_gram_matrix_is_the_same_with_cells_from_an_earlier_one(clustered, mon
         source = matrices.Matrices(store, Model("ease", alpha=0.5))
         places = np.arange(0, 90, 3)
         expected = source.gram(places)
-        monkeypatch.setattr(matrices, "MOST_LISTENS_AT_ONCE", 200)
+        monkeypatch.setattr("songrec_sql.db.budget.MOST_CELLS_PER_STEP", 50)
         for others in (np.arange(0, 120, 2), places, places + 1):
             source.gram(others)
             np.testing.assert_allclose(source.gram(places), expected)
@@ -189,14 +188,16 @@ def test_weights_are_stored_in_order_of_song(clustered, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("users", "songs", "side", "whole", "sharded"),
+    ("users", "songs", "side", "solver"),
     [
-        (120, 40, 50, solvers.BySongs, solvers.BySongs),
-        (60, 80, 90, solvers.ByUsers, solvers.BySongs),
-        (120, 60, 30, solvers.InBlocks, solvers.InBlocks),
+        (120, 40, 50, solvers.BySongs),
+        (60, 80, 90, solvers.ByUsers),
+        (120, 60, 30, solvers.InBlocks),
     ],
 )
-def test_many_shards_give_the_weights_of_one(users, songs, side, whole, sharded, monkeypatch):
+def test_small_steps_and_arrays_in_files_give_the_same_weights(
+    users, songs, side, solver, monkeypatch
+):
     use_blocks(monkeypatch, side)
     monkeypatch.setattr(solvers, "MOST_WIDENING_WORK", 0)
     listens = random_listens(users, songs)
@@ -204,8 +205,9 @@ def test_many_shards_give_the_weights_of_one(users, songs, side, whole, sharded,
 
     def solved(store, model):
         learning.solve(store, model, 7)
-        count = len(list(matrices.Matrices(store, model)._shards))
-        return type(solvers.choose(store)), count, store.engine.rows("FROM ease_weights")
+        assert isinstance(solvers.choose(store), solver)
+        store.drop_kept()
+        return store.engine.rows("FROM ease_weights")
 
     with Recommender.from_frame(
         listens, "user", "song", memory_limit=sizes.MEMORY_LIMIT
@@ -215,17 +217,14 @@ def test_many_shards_give_the_weights_of_one(users, songs, side, whole, sharded,
         recommender.add(listens[::100])
         for model in (Model("ease"), Model("ease", alpha=0.5, beta=0.2, confidence=0.7)):
             with recommender._handle.reading() as store:
-                *one, expected = solved(store, model)
-                with sizes.small_blocks():
-                    solver, count, weights = solved(store, model)
-            assert one == [whole, 1]
-            assert solver is sharded
-            assert count > 3
+                expected = solved(store, model)
+                with sizes.small_blocks(), sizes.with_no_room():
+                    weights = solved(store, model)
             np.testing.assert_allclose(weights, expected, rtol=1e-6)
 
 
 def test_steps_that_need_all_values_are_left_out_when_they_do_not_fit(monkeypatch):
     use_blocks(monkeypatch, 20)
-    monkeypatch.setattr(shards, "BYTES_PER_LISTEN", 10**15)  # Each user is a shard.
+    monkeypatch.setattr(solvers, "BYTES_PER_VALUE", 10**15)
     weights = learned(random_listens(8, 30, density=0.6), k=99)
     assert set(weights.groupby("song_id").size()) == {19}

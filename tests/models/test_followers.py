@@ -78,7 +78,7 @@ def music(indexed_store, copy_of):
 @pytest.mark.parametrize("seed", range(len(MODELS)))
 def test_the_stored_rows_are_those_counted_on_demand(seed, is_split):
     frame, model = plays(seed, own_sessions=seed == 1), MODELS[seed]
-    small = {**sizes.SMALL, "models.sources.BYTES_PER_LISTED": 2**30 // 3000}
+    small = {**sizes.SMALL, "db.budget.Budget.room": 0}
     with Recommender.from_frame(frame, memory_limit=sizes.MEMORY_LIMIT) as music:
         with sizes.patched(small if is_split else {}):
             music.index(**model._asdict())
@@ -111,7 +111,7 @@ def test_after_an_add_only_indexed_answers_use_the_stale_followers(music):
 
 
 def test_current_followers_are_not_counted_again(music, monkeypatch):
-    monkeypatch.delattr(followers, "count_followers")
+    monkeypatch.delattr(followers, "counted")
     music.index(sharpness=2, save=True)
     assert (facts(music)["next_model"], facts(music)["followers"]) == ("next sharpness=2", "next")
 
@@ -154,7 +154,7 @@ def test_an_interruption_leaves_the_file_as_it_was(music, monkeypatch):
         raise KeyboardInterrupt
 
     before = music._handle.path.read_bytes()
-    monkeypatch.setattr(followers, "_frame", interrupt)
+    monkeypatch.setattr(followers, "counted", interrupt)
     with pytest.raises(KeyboardInterrupt):
         music.index(decay=2)
     assert music._handle.path.read_bytes() == before

@@ -150,7 +150,7 @@ def test_an_interrupted_index_is_not_used_and_resumes(interrupted, number, code)
     notices = songrec("index", "-k", INDEX_DEPTH, "--db", store).stderr
     done, total = map(int, re.search(r"Resuming: (\d+) of (\d+)", notices).groups())
     assert 0 < done < total
-    assert not list(store.parent.rglob("*.npy"))
+    assert not list(store.parent.rglob("*.arrow"))
     with Recommender.open(store) as recommender:
         assert_neighbours(recommender)
 

@@ -1,14 +1,12 @@
-"""Lists from the kernel equal the reference's, whole and in ranges of candidates."""
+"""Lists from the kernel equal the reference's, with arrays in memory and in files."""
 
 import pandas as pd
 import pytest
 
 from songrec_sql import Recommender
-from songrec_sql.models import lists, sources
-from songrec_sql.options.model import Model
 from tests import sizes
-from tests.interfaces import assert_rows, records
-from tests.worlds import BY_HAND, FILTERS, MODELS, USERS, WORLD, World, label
+from tests.interfaces import assert_rows, records, tuples
+from tests.worlds import BY_HAND, FILTERS, INDEX_DEPTH, MODELS, USERS, WORLD, World, label
 
 MIXED = [
     {"n": 100, "max_per_artist": 2, "hide_duplicates": True, "min_year": 1992},
@@ -25,16 +23,14 @@ def limited(store_in):
 
 
 @pytest.mark.parametrize("options", MODELS + FILTERS + MIXED, ids=label)
-def test_every_measure_and_filter(limited, options, small_blocks, monkeypatch):
-    merged, merge = [], lists.Scorer._merged
-    monkeypatch.setattr(lists.Scorer, "_merged", lambda *both: merged.append(1) or merge(*both))
-    rows = limited.recommend_all(users=USERS, **options)
+def test_every_measure_and_filter_when_nothing_fits(limited, options, small_blocks):
+    with sizes.with_no_room():
+        rows = limited.recommend_all(users=USERS, **options)
     assert_rows(rows, WORLD.reference.recommend_all(users=USERS, **options))
-    assert merged
 
 
 @pytest.mark.parametrize("options", MIXED, ids=label)
-def test_data_that_fits_in_one_range(world_in, options):
+def test_data_that_fits(world_in, options):
     rows = world_in("indexed").recommend_all(users=USERS, **options)
     assert_rows(rows, WORLD.reference.recommend_all(users=USERS, **options))
 
@@ -53,15 +49,8 @@ def test_ease_leaves_histories_that_it_does_not_know_to_jaccard(tmp_path, small_
     assert rows.query("user_id == 'gus'")["score"].iloc[0] == pytest.approx(1 / 3)
 
 
-def test_one_source_serves_model_after_model_for_plays_in_any_order(by_hand):
-    with by_hand._handle.reading() as store:
-        plays = f"""(
-            SELECT asker, song_key, 1 AS play_count
-            FROM (VALUES (70, 'd'), (3, 'f')) AS heard (asker, song_id)
-            JOIN {store.state.schema}.catalogue USING (song_id)
-        )"""
-        source = sources.Counted(store)
-        for model, totals in ((Model(), [1 / 2, 1 / 3]), (Model("cosine"), [2**-0.5, 3**-0.5])):
-            [frame] = lists.Scorer(store, model, source, {}, 1).lists(plays)
-            assert frame["asker"].tolist() == [3, 70]
-            assert frame["total"].tolist() == pytest.approx(totals)
+def test_an_index_is_the_same_when_nothing_fits(store_in, copy_of, small_blocks):
+    with Recommender.open(copy_of(store_in("loaded"))) as recommender, sizes.with_no_room():
+        recommender.index(INDEX_DEPTH)
+        neighbours = recommender.sql("FROM neighbours ORDER BY song_id, rank")
+    assert_rows(tuples(neighbours), WORLD.reference.neighbours(INDEX_DEPTH))

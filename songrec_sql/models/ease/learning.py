@@ -12,8 +12,8 @@ import pandas as pd
 from songrec_sql.db import progress
 from songrec_sql.models.ease import solvers
 from songrec_sql.models.ease.matrices import Matrices
-from songrec_sql.models.kernel import Array
-from songrec_sql.models.matrices import in_threads, places, runs, starts
+from songrec_sql.models.memory import Memory
+from songrec_sql.models.shapes import Array, places_in, starts_of
 from songrec_sql.options.building import DEFAULT_WEIGHTS
 from songrec_sql.options.model import Model
 from songrec_sql.store.saving import save
@@ -25,7 +25,6 @@ log = logging.getLogger("songrec_sql")
 # Smaller weights are the rounding noise between songs that no chain of listeners connects.
 NOISE = 1e-14
 WEIGHT = np.dtype([("other_key", "i4"), ("shared_listeners", "i4"), ("similarity", "f4")])
-MOST_WEIGHTS_AT_ONCE = 1_000_000
 
 
 def learn(store: Store, model: Model, k: int | None) -> None:
@@ -33,7 +32,8 @@ def learn(store: Store, model: Model, k: int | None) -> None:
     k = k or DEFAULT_WEIGHTS
     # Not in the transaction, which would keep every block's frames and tables until it ends.
     solve(store, model, k)
-    with store.engine.lending(), store.transaction():
+    store.drop_kept()
+    with store.transaction():
         with store.engine.step("Storing weights"):
             store.run("ease/finish")
         solver = solvers.choose(store)
@@ -50,15 +50,15 @@ def solve(store: Store, model: Model, k: int, heard: Sequence[int] | None = None
     store.run("ease/start")
     firsts, lengths = np.zeros((2, store.state.sizes.song_keys), int)
     # Songs are solved in any order. Reading them back from a file puts them in order with no sort.
-    with store.engine.lending(), tempfile.TemporaryFile(dir=store.engine.scratch()) as file:
+    with tempfile.TemporaryFile(dir=store.engine.scratch()) as file:
         for songs, counts, weights in _solved(store, model, k, heard):
-            firsts[songs] = file.tell() + starts(counts)[:-1] * WEIGHT.itemsize
+            firsts[songs] = file.tell() + starts_of(counts)[:-1] * WEIGHT.itemsize
             lengths[songs] = counts
             file.write(weights.tobytes())
         songs = np.flatnonzero(lengths)
         with progress.count("Ordering weights", len(songs)) as advance:
-            for run in runs(lengths[songs], MOST_WEIGHTS_AT_ONCE):
-                keys, found = songs[run.start : run.stop], bytearray()
+            for step in Memory(store.engine).steps(lengths[songs]):
+                keys, found = songs[step], bytearray()
                 for key in keys:
                     file.seek(firsts[key])
                     found += file.read(lengths[key] * WEIGHT.itemsize)
@@ -74,7 +74,9 @@ def _solved(
     is_wanted = np.isin(matrices.songs, matrices.songs if heard is None else heard)
     with progress.count("Learning weights", int(is_wanted.sum())) as advance:
         for jobs in solvers.choose(store).jobs(matrices, is_wanted):
-            for found in in_threads(store, lambda job: _strongest(matrices, job(), k), jobs):
+            for found in matrices.memory.in_threads(
+                lambda job: _strongest(matrices, job(), k), jobs
+            ):
                 yield found
                 advance(len(found[0]))
             jobs.clear()  # They hold an inverse, and two would not fit.
@@ -110,6 +112,6 @@ def _strongest(matrices: Matrices, rows: solvers.Rows, k: int) -> tuple[Array, A
 
 
 def _frame(keys: Array, lengths: Array, weights: Array) -> pd.DataFrame:
-    ranks = places(lengths) + 1
+    ranks = places_in(lengths) + 1
     named = {name: weights[name].copy() for name in WEIGHT.names or ()}
     return pd.DataFrame({"song_key": keys.repeat(lengths), "rank": ranks, **named}, copy=False)

@@ -14,14 +14,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from songrec_sql.models.ease import shards
 from songrec_sql.models.ease.matrices import Matrices, unfold
-from songrec_sql.models.kernel import Array
+from songrec_sql.models.shapes import Array
 from songrec_sql.store.store import Store
 
 # The dense matrix, or a block's two, get what DuckDB and the listens leave of the memory,
 # but no less and no more than these shares of it. LAPACK counts in 32 bits.
 LEAST_SHARE, MOST_SHARE, LARGEST_SIDE = 0.25, 0.5, 46_000
+# A listen is held by song and by user, with a code. Its value and its copies are larger.
+BYTES_PER_LISTEN, BYTES_PER_VALUE = 12, 96
 BLOCK_SONGS, CENTRE_SHARE, SEED_SHARE = 4_000, 0.4, 0.02
 # Widening a block's row to all songs takes a pass over the listens, and needs their values.
 MOST_WIDENING_WORK = 500_000_000_000
@@ -42,15 +43,19 @@ Jobs = list[Callable[[], Rows]]
 
 def choose(store: Store) -> Solver:
     """An exact solver on the smaller side of the data if that fits in memory, or else blocks."""
-    sizes, limit = store.state.sizes, store.engine.memory_bytes()
-    left = limit * 2 // 3 - sizes.listens * shards.BYTES_PER_LISTEN
+    sizes, limit = store.state.sizes, store.engine.budget.total
+    left = limit * 2 // 3 - sizes.listens * BYTES_PER_LISTEN
     cells = int(min(max(left, limit * LEAST_SHARE), limit * MOST_SHARE)) // 8
     side = min(LARGEST_SIDE, math.isqrt(cells))
-    if sizes.users < sizes.songs and sizes.users <= side and shards.values_fit(store):
+    if sizes.users < sizes.songs and sizes.users <= side and _values_fit(store):
         return ByUsers(store, sizes.users)
     if sizes.songs <= side:
         return BySongs(store, sizes.songs)
     return InBlocks(store, min(side, BLOCK_SONGS, math.isqrt(cells // 2)))
+
+
+def _values_fit(store: Store) -> bool:
+    return store.state.sizes.listens * BYTES_PER_VALUE <= store.engine.budget.total
 
 
 class Solver(ABC):
@@ -112,7 +117,7 @@ class InBlocks(Solver):
 
     def jobs(self, matrices: Matrices, is_wanted: Array) -> Iterator[Jobs]:
         sizes = self.store.state.sizes
-        most_widened = MOST_WIDENING_WORK // sizes.listens if shards.values_fit(self.store) else 0
+        most_widened = MOST_WIDENING_WORK // sizes.listens if _values_fit(self.store) else 0
         diagonal = np.zeros(sizes.songs)  # Zero until the song is solved.
         while not diagonal[is_wanted].all():
             is_widened = int(np.count_nonzero(diagonal)) < most_widened
@@ -126,7 +131,7 @@ class InBlocks(Solver):
     ) -> Jobs:
         """Solves the next block, and enters its centre in `diagonal`."""
         block, centre = self._next_block(matrices, diagonal > 0)
-        inverse = matrices.inverse(matrices.gram(block).copy())
+        inverse = matrices.inverse(matrices.memory.counted(matrices.gram(block).copy()))
         diagonal[block[centre]] = inverse.diagonal()[centre]
         # A solved song's own block gave a better P[j, j] than this one does.
         divisors = -np.where(diagonal[block] > 0, diagonal[block], inverse.diagonal())

@@ -1,4 +1,4 @@
-{% from "method/next/4_seeds.sql" import recency, similarity %}
+{% from "method/next/4_seeds.sql" import recency %}
 {# Plays too old to be seeds still tell these filters what was heard. #}
 {% set reach = "NULL" if filters.get("new_artists") or filters.get("hide_duplicates") else sequence.LATEST_PLAYS %}
 -- One row per case and song played before it, with the song's weight as the play count.
@@ -8,6 +8,3 @@ FROM (SELECT asker, unnest(range(least(plays_before, {{ reach }}))) AS back FROM
 JOIN scored_steps AS earlier ON earlier.asker = cases.asker - 1 - back
 GROUP BY ALL
 ORDER BY cases.asker;
-
-CREATE OR REPLACE TEMP VIEW follower_similarities AS
-SELECT song_key, rank, other_key, {{ similarity("strength", model) }} AS similarity FROM {{ store }}.followers;

@@ -30,17 +30,11 @@ FROM (
 {% set LATEST_FIRST = "max(played_at) FILTER (%s) DESC NULLS LAST, " % HAS_TRUE_TIME
     ~ "try_cast(max(session_id) AS DOUBLE) DESC NULLS LAST, max(session_id) DESC" %}
 
-{# `steps` are those of one user. #}
-{% macro latest_session(steps) -%}
--- One row per play of the latest session.
-SELECT unnest(coalesce(any_value(plays), error(
-    'No order: this user has no play with an exact time or a session. Use recommend.'
-)), recursive := true), NULL::VARCHAR AS through_artist, 1 AS part
-FROM (
-    SELECT list({song_key: song_key, step: step}) AS plays
-    FROM {{ steps }}
-    GROUP BY session
-    ORDER BY {{ LATEST_FIRST }}
-    LIMIT 1
-)
+{% macro latest_sessions(steps) -%}
+-- One row per play of each user's latest session.
+FROM {{ steps }}
+SEMI JOIN (
+    SELECT user_key, session FROM {{ steps }} GROUP BY user_key, session
+    QUALIFY row_number() OVER (PARTITION BY user_key ORDER BY {{ LATEST_FIRST }}) = 1
+) USING (user_key, session)
 {%- endmacro %}

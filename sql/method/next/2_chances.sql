@@ -1,8 +1,9 @@
 {% from "method/5_rank.sql" import best_first %}
 
 {# What one play of a song counts for. However often someone plays it, they have at most `votes`. #}
-{% macro vote(model) -%}
-least(1, {{ model.votes | literal }} / count(*) OVER (PARTITION BY user_key, song_key))
+{% set REPEATS = "count(*) OVER (PARTITION BY user_key, song_key)" %}
+{% macro vote(model, repeats=REPEATS) -%}
+least(1, {{ model.votes | literal }} / {{ repeats }})
 {%- endmacro %}
 
 {# What a song gains by being played so many steps later, or if negative, earlier. #}

@@ -6,17 +6,17 @@
 {% set cap = filters.max_per_artist %}
 -- 6. The followers and then, if those are too few, other songs.
 FROM (
-    SELECT {{ asker }}song_key, total, source, row_number() OVER ({{ "PARTITION BY asker " if many }}ORDER BY is_spare, own_rank) AS rank
+    SELECT song_key, total, source, row_number() OVER (ORDER BY is_spare, own_rank) AS rank
     FROM (
         FROM (
-            SELECT {{ asker }}song_key, {{ "artist_group, " if cap }}rank AS own_rank, false AS is_spare, total, 'sequence' AS source
+            SELECT song_key, {{ "artist_group, " if cap }}rank AS own_rank, false AS is_spare, total, 'sequence' AS source
             FROM {{ followed }}
             UNION ALL
-            SELECT {{ asker }}song_key, {{ "artist_group, " if cap }}rank, true, 0, CASE WHEN total > 0 THEN 'jaccard' ELSE 'popular' END
-            FROM {{ spare }} ANTI JOIN {{ followed }} USING ({{ asker }}song_key)
+            SELECT song_key, {{ "artist_group, " if cap }}rank, true, 0, CASE WHEN total > 0 THEN 'jaccard' ELSE 'popular' END
+            FROM {{ spare }} ANTI JOIN {{ followed }} USING (song_key)
         )
 {% if cap %}
-        QUALIFY row_number() OVER (PARTITION BY {{ asker }}artist_group ORDER BY is_spare, own_rank) <= {{ case(given(cap), cap | literal, "2 * %s" % n | literal) }}
+        QUALIFY row_number() OVER (PARTITION BY artist_group ORDER BY is_spare, own_rank) <= {{ case(given(cap), cap | literal, "2 * %s" % n | literal) }}
 {% endif %}
     )
 ) AS places

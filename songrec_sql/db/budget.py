@@ -1,0 +1,59 @@
+"""The one memory budget, which DuckDB and the arrays share."""
+
+from __future__ import annotations
+
+import weakref
+
+# Python with its libraries, and the share of a limit that DuckDB takes without counting it.
+PYTHON_BYTES, UNCOUNTED_SHARE = 225_000_000, 0.05
+LEAST_BUDGET, LEAST_BYTES_PER_THREAD = 400_000_000, 200_000_000
+# Work on arrays is done in steps. One has at most so many cells, of about so many bytes each.
+MOST_CELLS_PER_STEP, BYTES_PER_CELL = 1_000_000, 48
+SHARE_FOR_STEPS = 1 / 12
+
+
+def budget(limit: int) -> int:
+    """What tables, queries and arrays may take, if the whole process is to stay within `limit`.
+
+    A limit too low for that is given to the work, and Python comes on top.
+    """
+    return max(limit - PYTHON_BYTES - int(limit * UNCOUNTED_SHARE), min(limit, LEAST_BUDGET))
+
+
+class Budget:
+    """DuckDB has whatever the arrays do not hold, and always about a third."""
+
+    def __init__(self, total: int, threads: int) -> None:
+        self.total, self.threads = total, threads
+        self._held: dict[int, int] = {}
+
+    def count(self, owner: object, size: int) -> None:
+        """Counts these bytes as held, for as long as their owner lives."""
+        if size:
+            self._held[id(owner)] = size
+            weakref.finalize(owner, self._held.pop, id(owner), None)
+
+    @property
+    def held(self) -> int:
+        return sum(self._held.copy().values())
+
+    @property
+    def room(self) -> int:
+        """For more arrays."""
+        return max(0, self.total - self._least_for_duckdb - self.held)
+
+    @property
+    def for_duckdb(self) -> int:
+        if not self._held:
+            return self.total
+        left = self.total - self.held - int(self.total * SHARE_FOR_STEPS)
+        return max(self._least_for_duckdb, left)
+
+    @property
+    def cells_per_step(self) -> int:
+        room = self.total * SHARE_FOR_STEPS / self.threads
+        return max(1, min(MOST_CELLS_PER_STEP, int(room / BYTES_PER_CELL)))
+
+    @property
+    def _least_for_duckdb(self) -> int:
+        return max(self.total // 3, min(self.total // 2, LEAST_BYTES_PER_THREAD * self.threads))

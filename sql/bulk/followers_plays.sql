@@ -1,8 +1,0 @@
-{% from "method/next/1_sessions.sql" import steps %}
-{% from "method/next/2_chances.sql" import vote %}
-{% set timeline = "(FROM %s.timeline WHERE user_key BETWEEN %d AND %d)" % (store, first, last) %}
--- One row per ordered play of a range of users, in any order.
-SELECT user_key, step, session, song_key, ({{ vote(model) }})::DOUBLE
-FROM (
-    {{ steps(timeline, model.session_gap) | indent }}
-)

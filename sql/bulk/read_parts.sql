@@ -1,1 +1,0 @@
-FROM read_parquet({{ parts | map("exact_path") | list | literal }}, hive_partitioning = false)
