@@ -14,8 +14,8 @@ JOBS = {
     job.__name__: job
     for job in (
         cold.reading, cold.other_files, cold.adding, cold.startup, warm.loaded, warm.names,
-        bulk.neighbours, warm.indexed, warm.heaviest, bulk.exact_batch, models.measures,
-        variations.variations, models.indexed_measures, bulk.long_history,
+        bulk.neighbours, warm.heaviest, bulk.exact_batch, models.measures,
+        variations.variations, bulk.long_history,
         bulk.evaluation, cold.growth, models.learning, models.tuning, live.live,
         sequence.following,
     )

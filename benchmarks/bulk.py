@@ -5,10 +5,8 @@ import pandas as pd
 from scipy import sparse
 
 from benchmarks import peers
-from benchmarks.data import generate, open_store
+from benchmarks.data import generate, open_store, warm_up
 from benchmarks.measure import Times, check_agree, report
-from songrec_sql.models import neighbours as index
-from songrec_sql.options.model import Model
 
 # SciPy's blocks are independent, so its time for many users is scaled from this many.
 SCIPY_USERS = 300
@@ -18,8 +16,7 @@ def neighbours(data):
     """Building the index, and answering from it."""
     matrix, (store, ours), theirs = data.matrix, data.indexed, Times()
     similarities = theirs.call(peers.similaripy_neighbours, matrix, 100)
-    report("Counting 100 neighbours", _counting(store, 100), "similaripy", theirs, "0.5, goal 0.3")
-    report("`index -k 100`", ours, "similaripy", theirs, "1, goal 0.5")
+    report("`index -k 100`", ours, "similaripy", theirs, "0.7, goal 0.5")
     model = peers.implicit_model(similarities)
     histories = sparse.csr_matrix(matrix.by_user, dtype=np.float64)
 
@@ -30,11 +27,13 @@ def neighbours(data):
             if not np.allclose(found, expected[: len(found)], atol=1e-6):
                 raise SystemExit(f"The neighbours of {matrix.song_ids[song]} differ.")
         ours, scipy, implicit = Times(), Times(), Times()
-        for user in data.sample_users(data.users):
+        warm_up(recommender.recommend, matrix.user_ids[0], indexed=True)
+        for user in (users := data.sample_users(data.users)):
             ours.call(recommender.recommend, matrix.user_ids[user], indexed=True)
-            scipy.call(matrix.recommend, user)
             implicit.call(model.recommend, user, histories[user])
-    report("One indexed answer", ours, "SciPy, exact", scipy, "0.03, goal 0.01")
+        for user in users:
+            scipy.call(matrix.recommend, user)
+    report("One indexed answer", ours, "SciPy, exact", scipy, "0.01, goal 0.003")
     report("One indexed answer", ours, "implicit", implicit)
 
     users = np.arange(len(matrix.user_ids))
@@ -82,15 +81,6 @@ def evaluation(data):
         ours, flags = Times(), ["--measure", measure, "--max-users", count, "--format", "json"]
         ours.songrec("evaluate", "--db", data.store, *flags)
         report(f"`evaluate`, {measure}, {count:,} users", ours, peer, scaled, 0.1)
-
-
-def _counting(path, k):
-    """What `index` does from reading the store to having k neighbours a song in memory."""
-    times = Times()
-    with open_store(path) as recommender, recommender._handle.reading() as store:
-        tasks = [task for task, _ in index._plan(store, 0, k, k)]
-        times.call(lambda: sum(1 for _ in index._count(Model(), store, tasks)))
-    return times
 
 
 def _batch(data, store, *flags):

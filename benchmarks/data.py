@@ -1,6 +1,8 @@
 """The files that a run works on, each made when first needed."""
 
 import shutil
+import threading
+import time
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +15,7 @@ from benchmarks.measure import MEMORY_LIMIT, Times, note
 from songrec_sql import Recommender
 from songrec_sql.demo import generator
 
+SECONDS_TO_WARM_UP = 1.5
 # The listens of a timed log come in order of time, and a user's follow each other in sittings.
 REWRITES = {
     "shuffled": "SELECT * FROM triplets ORDER BY hash(column0, column1)",
@@ -63,11 +66,16 @@ class Data:
         return self.random.choice(everyone, min(count, everyone), replace=False)
 
     @cached_property
+    def loaded(self):
+        """The store, and the time that loading took."""
+        path, times = self.folder / "loaded.duckdb", Times()
+        metadata = ["--metadata", self.metadata] if self.metadata else []
+        times.songrec("load", self.triplets, *metadata, "--db", path, "--replace")
+        return path, times
+
+    @property
     def store(self):
-        path = self.folder / "loaded.duckdb"
-        options = {"replace": True, "memory_limit": MEMORY_LIMIT}
-        Recommender.from_files(self.triplets, self.metadata, path, **options).close()
-        return path
+        return self.loaded[0]
 
     def rewritten(self, name):
         path = self.folder / f"{name}-{self.triplets.name}"
@@ -91,3 +99,15 @@ class Data:
 
 def open_store(path):
     return Recommender.open(path, memory_limit=MEMORY_LIMIT)
+
+
+def warm_up(ask, *arguments, **options):
+    """Asks until the arrays have taken over from SQL. Returns the time that they took to load."""
+    loading, end = Times(), time.monotonic() + SECONDS_TO_WARM_UP
+    while time.monotonic() < end and not loading.seconds:
+        ask(*arguments, **options)
+        for thread in threading.enumerate():
+            if thread.name == "songrec":
+                loading.call(thread.join)
+    ask(*arguments, **options)
+    return loading

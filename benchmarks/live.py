@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pandas as pd
 
-from benchmarks.data import generate, open_store
+from benchmarks.data import generate, open_store, warm_up
 from benchmarks.measure import MEMORY_LIMIT, Times, report
 from songrec_sql import Recommender
 
@@ -60,8 +60,7 @@ def _adds_and_readers(data):
     users = matrix.user_ids[data.sample_users(1000)]
     songs = matrix.song_ids[data.random.choice(matrix.by_user.indices, 10_000)]
     with open_store(store) as recommender:
-        for user in askers:
-            recommender.recommend(user)
+        warm_up(recommender.recommend, askers[0])
         with _asking(recommender, askers) as idle:
             time.sleep(SECONDS_BETWEEN_ADDS)
         with _asking(recommender, askers) as busy:
@@ -93,6 +92,7 @@ def _threads(data):
     store, times = data.folder / "live.duckdb", {1: Times(), 4: Times()}
     with Recommender.from_files(triplets, db=store, replace=True) as recommender:
         users = recommender.sql("FROM plays USING SAMPLE 100")["user_id"]
+        warm_up(recommender.recommend, users[0])
         for _, count in itertools.product(range(data.repeats), times):
             with ThreadPoolExecutor(count) as pool:
                 times[count].call(lambda: list(pool.map(recommender.recommend, users)))

@@ -67,8 +67,8 @@ def duration(seconds):
 
 
 def report(job, ours, peer_name, peer, target=""):
-    tail = f"{ours.p95 / peer.p95:.2f}" if ours.p95 and peer.p95 else ""
-    ratio = f"{ours.median / peer.median:.2f}"
+    tail = f"{ours.p95 / peer.p95:.2g}" if ours.p95 and peer.p95 else ""
+    ratio = f"{ours.median / peer.median:.3g}"
     cells = [job, *ours.cells(), peer_name, *peer.cells(), ratio, tail, str(target)]
     print(f"| {' | '.join(cells)} |", flush=True)
 

@@ -1,12 +1,11 @@
 """Models other than plain Jaccard: their answers, learning EASE, and tuning."""
 
 import json
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.data import open_store
+from benchmarks.data import open_store, warm_up
 from benchmarks.measure import Times, check_agree, note, report
 from benchmarks.warm import in_shell
 
@@ -42,7 +41,7 @@ def _through_each_interface(data, store, name, options, peer_name, peer, *, same
     matrix, users = data.matrix, data.sample_users(data.users // 3 + 1)
     module, command, theirs = Times(), Times(), Times()
     with open_store(store) as recommender:
-        recommender.recommend(matrix.user_ids[users[0]], **options)
+        warm_up(recommender.recommend, matrix.user_ids[users[0]], **options)
         for user in users[1:]:
             answer = module.call(recommender.recommend, matrix.user_ids[user], **options)
             expected = theirs.call(peer, user)
@@ -68,15 +67,6 @@ def measures(data):
             data, store, "asymmetric cosine and artist", {**WINNER, "artist_boost": BOOST},
             "SciPy", lambda user: _by_scipy(matrix, user, *boosts),
         )  # fmt: skip
-
-
-def indexed_measures(data):
-    """The same model, exactly, after an index of its own."""
-    store = data.copy_of_store("measured")
-    Times().songrec("index", "--db", store, *_flags(WINNER))
-    scipy = partial(_by_scipy, data.matrix)
-    _through_each_interface(data, store, "asymmetric cosine after `index`", WINNER, "SciPy", scipy)
-    store.unlink()
 
 
 def learning(data):

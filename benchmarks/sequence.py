@@ -3,7 +3,7 @@
 import shutil
 from contextlib import suppress
 
-from benchmarks.data import open_store
+from benchmarks.data import open_store, warm_up
 from benchmarks.measure import Times, report
 from songrec_sql.errors import AmbiguousSongError
 
@@ -28,20 +28,26 @@ def following(data):
 
 
 def answers(data, store):
-    times = {way: Times() for way in ("by song ids", "by name", "by user", "top 10")}
+    by_ids, by_name, by_user = Times(), Times(), Times()
     with open_store(store) as recommender:
         users = recommender.sql("SELECT DISTINCT user_id FROM events ORDER BY 1")["user_id"]
-        for user in users.iloc[data.random.choice(len(users), data.users + 1)]:
-            seeds = recommender.sql(LATEST_PLAYS, [user])
-            times["by song ids"].call(recommender.next, list(seeds["song_id"]))
+        users = list(users.iloc[data.random.choice(len(users), data.users)])
+        seeds = [recommender.sql(LATEST_PLAYS, [user]) for user in users]
+        warm_up(recommender.next, list(seeds[0]["song_id"]))
+        warm_up(recommender.next, user=users[0])
+        for user, latest in zip(users, seeds, strict=True):
+            by_ids.call(recommender.next, list(latest["song_id"]))
+            by_user.call(recommender.next, user=user)
+        for latest in seeds:
             with suppress(AmbiguousSongError):
-                times["by name"].call(recommender.next, list(seeds["name"]))
-            times["by user"].call(recommender.next, user=user)
-            times["top 10"].call(recommender.recommend, user, indexed=True)
-    warm = {way: Times(each.seconds[1:]) for way, each in times.items()}
-    top = warm.pop("top 10")
-    for way, ours in warm.items():
-        report(f"One `next`, {way}", ours, "our `--indexed` top 10", top, 1.5)
+                by_name.call(recommender.next, list(latest["name"]))
+    peer = "ours by name", by_name
+    if not data.timed:
+        peer = "SciPy's exact top 10", Times()
+        for user in data.sample_users(data.users):
+            peer[1].call(data.matrix.recommend, user)
+    for way, ours in (("song ids", by_ids), ("user", by_user), ("name", by_name)):
+        report(f"One `next`, by {way}", ours, *peer, "" if way == "name" else "0.01, goal 0.003")
 
 
 def _timed_store(data):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from benchmarks.data import open_store
+from benchmarks.data import open_store, warm_up
 from benchmarks.measure import Times, report
 
 # A tenth of the songs have each genre.
@@ -30,6 +30,8 @@ def variations(data):
     with open_store(store) as music:
         music.add(metadata=music.sql(MORE_COLUMNS))
         csv, m3u8 = (music.writing_to(data.folder / f"list.{end}") for end in ("csv", "m3u8"))
+        warm_up(music.recommend, data.matrix.user_ids[0])
+        warm_up(music.similar, data.matrix.song_ids[0])
         for user in data.matrix.user_ids[data.sample_users(data.users)]:
             times["a user's top 10"].call(music.recommend, user)
             times["`--tag`"].call(music.recommend, user, tags={"genre": "genre 3"})
@@ -45,4 +47,4 @@ def variations(data):
     store.unlink()
     for job, base in BUILT_ON.items():
         if times[job].seconds:
-            report(job, times[job], base, times[base], 1.5)
+            report(job, times[job], base, times[base])

@@ -10,54 +10,60 @@ from contextlib import closing
 import numpy as np
 import pandas as pd
 
-from benchmarks.data import open_store
+from benchmarks.data import open_store, warm_up
 from benchmarks.measure import MEMORY_LIMIT, Times, check_agree, report
 from songrec_sql.db.expressions import literal
 
 
 def loaded(data):
-    """Straight after `load`."""
-    _questions(data, data.store, "after `load`", target=2)
-
-
-def indexed(data):
-    """After `index`."""
-    _questions(data, data.indexed[0], "after `index`", target=0.25)
-    matrix, ours, scipy = data.matrix, Times(), Times()
-    with open_store(data.indexed[0]) as recommender:
-        for user in data.sample_users(data.users):
-            ours.call(recommender.recommend, matrix.user_ids[user], indexed=True)
-            scipy.call(matrix.recommend, user)
-    report("One `--indexed` top 10", ours, "SciPy's exact top 10", scipy, 0.03)
-
-
-def _pairs(frame, column="score"):
-    return zip(frame["song_id"], frame[column], strict=True)
-
-
-def _questions(data, store, when, target):
+    """Straight after `load`: the first questions by SQL, and the rest from arrays."""
     matrix, users = data.matrix, data.sample_users(data.users + 1)
-    ours, scipy, explain, filtered = Times(), Times(), Times(), Times()
-    with open_store(store) as recommender:
-        recommender.recommend(matrix.user_ids[users[0]])
+    filters = {"min_listeners": 5} | (
+        {"min_year": 1990, "max_per_artist": 2} if data.metadata else {}
+    )
+    ours, scipy, by_sql, explain, filtered, why = (Times() for _ in range(6))
+    with open_store(data.store) as recommender:
+        for user_id in matrix.user_ids[users]:
+            by_sql.call(recommender.sql, recommender.showing_sql(full=True).recommend(user_id))
+        ready = warm_up(recommender.recommend, user_id)
+        report("Getting the arrays ready", ready, "our `load`", data.loaded[1], 0.2)
+        warm_up(recommender.recommend, user_id, **filters)
         for user in users[1:]:
             user_id = matrix.user_ids[user]
             answer = ours.call(recommender.recommend, user_id)
             check_agree(_pairs(answer), scipy.call(matrix.recommend, user))
+            filtered.call(recommender.recommend, user_id, **filters)
+        for user_id in matrix.user_ids[users[1:]]:
+            answer = why.call(recommender.recommend, user_id, why=True)
             explain.call(recommender.explain, user_id, answer["song_id"][0])
-            filters = {"min_year": 1990, "max_per_artist": 2} if data.metadata else {}
-            filtered.call(recommender.recommend, user_id, min_listeners=5, **filters)
-        report(f"Exact top 10, {when}", ours, "SciPy", scipy, target)
-        shell = in_shell(store, matrix.user_ids[users])
-        report(f"The same in the DuckDB shell, {when}", shell, "our module", ours, 1.5)
-        report(f"`explain`, {when}", explain, "our top 10", ours, 1.5)
-        report(f"Filtered top 10, {when}", filtered, "our top 10", ours, 1.5)
+        report("Exact top 10", ours, "SciPy", scipy, "0.15, goal 0.05")
+        report("The same with filters", filtered, "SciPy, with none", scipy, "0.25, goal 0.1")
+        report("The same with reasons", why, "SciPy, with none", scipy)
+        report("The same by SQL", by_sql, "SciPy", scipy)
+        report(
+            "The same in the shell", in_shell(data.store, matrix.user_ids[users]), "SciPy", scipy
+        )
+        report("`explain`", explain, "SciPy's top 10", scipy)
+        _similar(data, recommender)
 
+
+def _similar(data, recommender):
+    matrix = data.matrix
+    warm_up(recommender.similar, matrix.song_ids[0])
+    for name, songs in (
+        ("the 10 most popular songs", np.argsort(-matrix.listeners)[:10]),
+        ("the songs of random listens", data.random.choice(matrix.by_user.indices, data.users)),
+    ):
         ours, scipy = Times(), Times()
-        for song in np.argsort(-matrix.listeners)[:10]:
+        for song in songs:
             answer = ours.call(recommender.similar, matrix.song_ids[song])
-            check_agree(_pairs(answer, "similarity"), scipy.call(matrix.similar, song))
-        report(f"`similar`, 10 most popular songs, {when}", ours, "SciPy", scipy, min(target, 0.5))
+            expected = [pair for pair in scipy.call(matrix.similar, song) if pair[1] > 0]
+            check_agree(_pairs(answer, "similarity"), expected)
+        report(f"`similar`, {name}", ours, "SciPy", scipy, "0.25, goal 0.1")
+
+
+def _pairs(frame, column="score"):
+    return zip(frame["song_id"], frame[column], strict=True)
 
 
 def in_shell(store, user_ids, **options):
@@ -76,18 +82,17 @@ def in_shell(store, user_ids, **options):
 
 
 def heaviest(data):
-    """The user with the most songs. Ours is a whole process, to show its memory."""
-    user, scipy = data.history_sizes.argmax(), Times()
-    expected = scipy.call(data.matrix.recommend, user)
-    stores = {"after `load`": data.store}
-    if "indexed" in vars(data):
-        stores["after `index`"] = data.indexed[0]
-    for when, store in stores.items():
-        ours = Times()
-        asked = ("--db", store, "--user", data.matrix.user_ids[user], "--format", "json")
-        rows = json.loads(ours.songrec("recommend", *asked))
-        check_agree([(row["song_id"], row["score"]) for row in rows], expected)
-        report(f"Heaviest user, {when}", ours, "SciPy", scipy, 1)
+    """The user with the most songs."""
+    user, command, module, scipy = data.history_sizes.argmax(), Times(), Times(), Times()
+    expected, user_id = scipy.call(data.matrix.recommend, user), data.matrix.user_ids[user]
+    asked = ("--db", data.store, "--user", user_id, "--format", "json")
+    rows = json.loads(command.songrec("recommend", *asked))
+    check_agree([(row["song_id"], row["score"]) for row in rows], expected)
+    with open_store(data.store) as recommender:
+        warm_up(recommender.recommend, user_id)
+        check_agree(_pairs(module.call(recommender.recommend, user_id)), expected)
+    report("Heaviest user, module", module, "SciPy", scipy)
+    report("Heaviest user, command", command, "SciPy", scipy)
 
 
 def names(data):

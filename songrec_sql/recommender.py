@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self, TypeAlias, Unpack, overload
 
+import duckdb
+
 from songrec_sql.db.planning import Planning
 from songrec_sql.errors import OptionError
 from songrec_sql.evaluation.interface import Evaluating
@@ -105,7 +107,13 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
         if frame is not None:
             return frame
         with self._chooser.in_sql(store, asked):
-            return super()._deliver(store, asked)
+            try:
+                return super()._deliver(store, asked)
+            except duckdb.OutOfMemoryException:
+                if not store.engine.budget.held:
+                    raise
+                store.drop_kept()  # The arrays are only for speed.
+                return super()._deliver(store, asked)
 
     def _run(self, store: Store, query: str) -> pd.DataFrame:
         frame = store.engine.connection.execute(query).df()

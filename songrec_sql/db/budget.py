@@ -6,10 +6,10 @@ import weakref
 
 # Python with its libraries, and the share of a limit that DuckDB takes without counting it.
 PYTHON_BYTES, UNCOUNTED_SHARE = 225_000_000, 0.05
-LEAST_BUDGET, LEAST_BYTES_PER_THREAD = 400_000_000, 200_000_000
+LEAST_BUDGET, LEAST_BYTES_PER_THREAD = 400_000_000, 100_000_000
 # Work on arrays is done in steps. One has at most so many cells, of about so many bytes each.
-MOST_CELLS_PER_STEP, BYTES_PER_CELL = 1_000_000, 48
-SHARE_FOR_STEPS = 1 / 12
+MOST_CELLS_PER_STEP, BYTES_PER_CELL = 500_000, 48
+SHARE_FOR_STEPS = 1 / 8
 
 
 def budget(limit: int) -> int:
@@ -21,7 +21,7 @@ def budget(limit: int) -> int:
 
 
 class Budget:
-    """DuckDB has whatever the arrays do not hold, and always about a third."""
+    """DuckDB has whatever the arrays do not hold, and always enough to work with."""
 
     def __init__(self, total: int, threads: int) -> None:
         self.total, self.threads = total, threads
@@ -40,20 +40,21 @@ class Budget:
     @property
     def room(self) -> int:
         """For more arrays."""
-        return max(0, self.total - self._least_for_duckdb - self.held)
+        return max(0, self._left - self._least_for_duckdb)
 
     @property
     def for_duckdb(self) -> int:
-        if not self._held:
-            return self.total
-        left = self.total - self.held - int(self.total * SHARE_FOR_STEPS)
-        return max(self._least_for_duckdb, left)
+        return max(self._least_for_duckdb, self._left) if self._held else self.total
 
     @property
     def cells_per_step(self) -> int:
-        room = self.total * SHARE_FOR_STEPS / self.threads
+        room = self.total * SHARE_FOR_STEPS / (self.threads + 1)
         return max(1, min(MOST_CELLS_PER_STEP, int(room / BYTES_PER_CELL)))
 
     @property
+    def _left(self) -> int:
+        return int(self.total * (1 - SHARE_FOR_STEPS)) - self.held
+
+    @property
     def _least_for_duckdb(self) -> int:
-        return max(self.total // 3, min(self.total // 2, LEAST_BYTES_PER_THREAD * self.threads))
+        return max(self.total // 6, min(self.total // 2, LEAST_BYTES_PER_THREAD * self.threads))

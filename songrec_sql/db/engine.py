@@ -120,6 +120,8 @@ class Engine:
         return {
             "temp_directory": str(self._scratch / "spill"),
             "autoinstall_known_extensions": False,
+            # Memory that DuckDB gives up for arrays must go back to the system.
+            "allocator_bulk_deallocation_flush_threshold": "16MB",
             **SPEED_SETTINGS,
             **{name: value for name, value in chosen.items() if value is not None},
         }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
@@ -17,8 +17,13 @@ class Recent:
         self._most, self._lock = most, threading.Lock()
         self._results: OrderedDict[Hashable, Any] = OrderedDict()
 
-    def __contains__(self, key: Hashable) -> bool:
-        return key in self._results
+    def __iter__(self) -> Iterator[Hashable]:
+        with self._lock:
+            return iter(list(self._results))
+
+    def discard(self, key: Hashable) -> None:
+        with self._lock:
+            self._results.pop(key, None)
 
     def get(self, key: Hashable, work: Callable[[], Result]) -> Result:
         with self._lock:

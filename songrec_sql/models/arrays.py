@@ -75,6 +75,7 @@ class Arrays:
     def __init__(self, store: Store, patience: Patience = Patience.LOAD_OR_SPILL) -> None:
         self.store, self.sizes, self._patience = store, store.state.sizes, patience
         self.memory = Memory(store.engine, may_spill=patience is Patience.LOAD_OR_SPILL)
+        self._loaded: list[Hashable] = []
         self._kept: _Kept = store.kept.get("arrays") or store.kept.setdefault(
             "arrays", _Kept(store)
         )
@@ -88,9 +89,17 @@ class Arrays:
         """Raises NotLoadedError, or NoRoomError, unless patient enough."""
         if self._patience is not Patience.NONE:
             with self._kept.loading:
+                if key not in self._kept.large:
+                    self._loaded.append(key)
                 return self._kept.large.get(key, load)
         kept: Piece = self._kept.large.get(key, _refuse)
         return kept
+
+    def unload(self) -> None:
+        """Lets go of the large arrays that were loaded through this object."""
+        for key in self._loaded:
+            self._kept.large.discard(key)
+        self.store.engine.settle()
 
     def small(self, key: Hashable, load: Callable[[], Piece]) -> Piece:
         return self._kept.small.get(key, load)

@@ -25,10 +25,15 @@ class _MachineCode(FunctionCache):
             return None
 
 
-def compiled(function: Function) -> Function:
-    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+def stage(function: Function) -> Function:
+    """For one that makes no array. To count references takes a third of a short list's time."""
+    return compiled(function, _nrt=False)
+
+
+def compiled(function: Function, **options: Any) -> Function:
+    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
     with suppress(RuntimeError):  # There is no folder to keep the machine code in.
-        dispatcher._cache = _MachineCode(function)  # type: ignore[attr-defined, no-untyped-call]
+        dispatcher._cache = _MachineCode(function)  # type: ignore[no-untyped-call]
     return cast(Function, dispatcher)
 
 

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from songrec_sql.models.compiling import compiled, prefetch
+from songrec_sql.models.compiling import compiled, prefetch, stage
 from songrec_sql.models.shapes import Array, Askers, Order, Product, Sparse, Terms, Work
 
 DENSE = -1
@@ -54,7 +54,7 @@ def lists(
             n - len(taken),
         )
         _mark(hidden, taken, order, work, True)
-        size, noted = _drain(noted, order, work), 0
+        size, noted = _drain(noted, len(order.ranks), work), 0
         length = _pick(size, wanted, order, work)
         if len(order.fillers) and wanted and (length < wanted or work.best_keys[length - 1] <= 0):
             length = _pick(_fill(size, wanted, order, work), wanted, order, work)
@@ -109,12 +109,12 @@ def _row(matrix: Sparse, row: int) -> Array:
     return matrix.columns[matrix.starts[row] : matrix.starts[row + 1]]
 
 
-@compiled
+@stage
 def _is_weighted(product: Product) -> bool:
     return len(product.left.values) + len(product.right.values) + len(product.factors) > 0
 
 
-@compiled
+@stage
 def _count(product: Product, row: int, work: Work) -> int:
     """Gives each column of one row its number of terms and, unless each is 1, their sum."""
     left, (starts, columns, values), factors = product.left, product.right, product.factors
@@ -144,7 +144,7 @@ def _count(product: Product, row: int, work: Work) -> int:
     return DENSE if is_dense else signed(size)
 
 
-@compiled
+@stage
 def _cells(product: Product, row: int, noted: int, work: Work) -> int:
     """Empties the counts into cells, scaled but not yet raised to the power. Returns how many."""
     counts, sums, counted, is_weighted = work.counts, work.sums, work.counted, _is_weighted(product)
@@ -170,14 +170,14 @@ def _cells(product: Product, row: int, noted: int, work: Work) -> int:
     return noted
 
 
-@compiled
+@stage
 def _raised(score: float, power: float) -> float:
     if power == 1:
         return score
     return score * score * score if power == 3 else float(score**power)
 
 
-@compiled
+@stage
 def add_terms(askers: Askers, asker: int, terms: Terms, width: int, work: Work, noted: int) -> int:
     """Adds the row of each of the asker's heard songs, times its weight, to the totals."""
     (starts, songs, weights), totals = askers.heard, work.totals
@@ -187,11 +187,13 @@ def add_terms(askers: Askers, asker: int, terms: Terms, width: int, work: Work, 
         song, weight = songs[at], weights[at] if len(weights) else 1.0
         if weight == 0:
             continue
-        if at + 1 < len(songs) and songs[at + 1] + 1 < len(listed):
-            soon = listed[songs[at + 1]]
-            for line in range(soon, min(listed[songs[at + 1] + 1], soon + 128), 8):
+        if at + 6 < len(songs) and songs[at + 2] + 1 < len(listed):
+            prefetch(listed, songs[at + 6])
+            soon = listed[songs[at + 2]]
+            for line in range(soon, min(listed[songs[at + 2] + 1], soon + 128), 16):
                 prefetch(listed_columns, line)
                 prefetch(listed_values, line)
+                prefetch(listed_values, line + 8)
         own_total = totals[song] if len(askers.stands_in) else 0.0
         first, last = (listed[song], listed[song + 1]) if song + 1 < len(listed) else (0, 0)
         if first < last or not is_counted:
@@ -227,7 +229,7 @@ def add_terms(askers: Askers, asker: int, terms: Terms, width: int, work: Work, 
     return noted
 
 
-@compiled
+@stage
 def _add(
     columns: Array, values: Array, first: int, last: int, weight: float, width: int, totals: Array,
     totalled: Array, noted: int,
@@ -237,15 +239,15 @@ def _add(
         for cell in cells:
             totals[columns[cell]] += weight * values[cell]
         return DENSE
-    size = np.uint32(noted)
+    size = np.uint64(noted)
     for cell in cells:
         totalled[size] = column = columns[cell]
-        size += np.uint32(totals[column] == 0)
         totals[column] += weight * values[cell]
+        size += np.uint64(1)
     return signed(size)
 
 
-@compiled
+@stage
 def _add_counted(
     product: Product, row: int, weight: float, width: int, work: Work, noted: int
 ) -> int:
@@ -266,7 +268,7 @@ def _add_counted(
     return _add(work.columns, work.scores, 0, size, weight, width, totals, work.totalled, noted)
 
 
-@compiled
+@stage
 def _mark(hidden: Array, taken: Array, order: Order, work: Work, is_out: bool) -> None:
     for column in hidden:
         work.is_out[column] = is_out
@@ -276,70 +278,67 @@ def _mark(hidden: Array, taken: Array, order: Order, work: Work, is_out: bool) -
             work.used[order.groups[column]] += 1 if is_out else -1
 
 
-@compiled
-def _drain(noted: int, order: Order, work: Work) -> int:
-    """Empties the totals into cells, but for the columns that are out. Returns how many."""
+@stage
+def _drain(noted: int, width: int, work: Work) -> int:
+    """Empties the totals into cells. Returns how many."""
     totals, totalled, columns, scores = work.totals, work.totalled, work.columns, work.scores
-    ranks, is_out, size = order.ranks, work.is_out, np.uint32(0)
-    for at in range(len(ranks) if noted == DENSE else noted):
-        columns[size] = column = np.uint32(at) if noted == DENSE else totalled[at]
+    size = width if noted == DENSE else noted
+    for cell in range(np.uint64(size)):
+        columns[cell] = column = np.uint32(cell) if noted == DENSE else totalled[cell]
         total, totals[column] = totals[column], 0
-        scores[size] = total
-        size += np.uint32((total != 0) & (ranks[column] >= 0) & (not is_out[column]))
-    return signed(size)
+        scores[cell] = total if total else np.nan
+    return size
 
 
-@compiled
+@stage
 def _pick(size: int, wanted: int, order: Order, work: Work) -> int:
-    """As `_sort_best`, but for the cells that the cap allows. Returns how many."""
+    """As `_sort_best`, but for the cells that the cap allows."""
     keys, ties, depth = work.best_keys, work.best_ties, min(wanted, size)
     while depth:
-        _sort_best(size, depth, order, work)
+        found, length = _sort_best(size, depth, order, work), 0
         if not order.cap:
-            break
-        length = 0
-        for place in range(depth):
+            return found
+        for place in range(found):
             if length < wanted and _takes(work.columns[ties[place] & PLACE_BITS], order, work):
                 keys[length], ties[length], length = keys[place], ties[place], length + 1
         for place in range(length):
             work.used[order.groups[work.columns[ties[place] & PLACE_BITS]]] -= 1
-        if length == wanted or depth == size:
+        if length == wanted or found < depth or depth == size:
             return length
         depth = min(8 * depth, size)
-    return depth
+    return 0
 
 
-@compiled
-def _sort_best(size: int, depth: int, order: Order, work: Work) -> None:
-    """Puts the best cells' rounded scores in `best_keys`, and ranks and places in `best_ties`.
+@stage
+def _sort_best(size: int, depth: int, order: Order, work: Work) -> int:
+    """Sorts the best cells that are not out. Returns how many, which is at most `depth`.
 
-    They are kept as a heap with the worst first, which nearly every other cell fails to beat.
+    Their rounded scores go to `best_keys`, and their ranks and places to `best_ties`. Until the
+    end, these are a heap with the worst first, which nearly every other cell fails to beat.
     """
     columns, scores, keys, ties = work.columns, work.scores, work.best_keys, work.best_ties
-    ranks, is_plain = order.ranks, order.is_plain
-    for cell in range(depth):
-        keys[cell] = _rounded(scores[cell], is_plain)
-        ties[cell] = signed(ranks[columns[cell]]) << 32 | cell
-    for place in range(depth // 2 - 1, -1, -1):
-        _sink(keys, ties, depth, place, keys[place], ties[place])
-    worst = scores[ties[0] & PLACE_BITS]
-    floor = worst - abs(worst) * 1e-9 - 2e-12 * is_plain  # Nothing below it rounds to the same.
-    for cell in range(depth, size):
-        if scores[cell] >= floor:
-            key = keys[0] if scores[cell] == worst else _rounded(scores[cell], is_plain)
+    ranks, is_plain, is_out, found = order.ranks, order.is_plain, work.is_out, 0
+    keys[:depth] = floor = -np.inf
+    last_score, key = np.nan, 0.0
+    for cell in range(size):
+        if scores[cell] >= floor and ranks[columns[cell]] >= 0 and not is_out[columns[cell]]:
+            if scores[cell] != last_score:
+                last_score, key = scores[cell], _rounded(scores[cell], is_plain)
             tie = signed(ranks[columns[cell]]) << 32 | cell
             if _is_worse(keys[0], ties[0], key, tie):
-                _sink(keys, ties, depth, 0, key, tie)
-                worst = scores[ties[0] & PLACE_BITS]
-                floor = worst - abs(worst) * 1e-9 - 2e-12 * is_plain
+                _sink(keys, ties, depth, key, tie)
+                # No score below the floor rounds to the worst key.
+                found, floor = found + 1, keys[0] - abs(keys[0]) * 1e-9 - 2e-12 * is_plain
     for last in range(depth - 1, 0, -1):
         key, tie, keys[last], ties[last] = keys[last], ties[last], keys[0], ties[0]
-        _sink(keys, ties, last, 0, key, tie)
+        _sink(keys, ties, last, key, tie)
+    return min(found, depth)
 
 
-@compiled
-def _sink(keys: Array, ties: Array, size: int, place: int, key: float, tie: int) -> None:
-    """Puts an entry into the heap, at `place` or below it."""
+@stage
+def _sink(keys: Array, ties: Array, size: int, key: float, tie: int) -> None:
+    """Puts an entry into the heap, in place of the worst."""
+    place = 0
     while 2 * place + 1 < size:
         left, right = 2 * place + 1, min(2 * place + 2, size - 1)
         child = left + _is_worse(keys[right], ties[right], keys[left], ties[left])
@@ -349,18 +348,18 @@ def _sink(keys: Array, ties: Array, size: int, place: int, key: float, tie: int)
     keys[place], ties[place] = key, tie
 
 
-@compiled
+@stage
 def _is_worse(key: float, tie: int, other_key: float, other_tie: int) -> bool:
     return (key < other_key) | ((key == other_key) & (tie > other_tie))
 
 
-@compiled
+@stage
 def _rounded(score: float, is_plain: bool) -> float:
     unit = 1e12 if is_plain else 10.0 ** float(10 - math.floor(math.log10(max(abs(score), 1e-298))))
     return math.copysign(float(np.floor(abs(score) * unit + 0.5)) / unit, score)
 
 
-@compiled
+@stage
 def _takes(column: int, order: Order, work: Work) -> bool:
     """Counts the column in its group, unless that is full."""
     if order.cap:
@@ -370,25 +369,25 @@ def _takes(column: int, order: Order, work: Work) -> bool:
     return True
 
 
-@compiled
+@stage
 def _fill(size: int, wanted: int, order: Order, work: Work) -> int:
     """Adds cells of 0 for the first fillers with none, enough for a list. Returns the new size."""
-    columns, is_out, end = work.columns, work.is_out, size
+    columns, has_cell, end = work.columns, work.counts, size
     for cell in range(size):
-        is_out[columns[cell]] = True
+        has_cell[columns[cell]] = 1
     for column in order.fillers:
-        if not is_out[column] and _takes(column, order, work):
+        if not (has_cell[column] or work.is_out[column]) and _takes(column, order, work):
             columns[end], work.scores[end], end = column, 0, end + 1
             if end == size + wanted:
                 break
     for cell in range(size):
-        is_out[columns[cell]] = False
+        has_cell[columns[cell]] = 0
     for cell in range(size, end if order.cap else size):
         work.used[order.groups[columns[cell]]] -= 1
     return end
 
 
-@compiled
+@stage
 def deal(keys: Array, values: Array, ends: Array, piles: Array) -> None:
     """Puts each value at the end of its key's pile, and moves that end on."""
     for at, key in enumerate(keys):

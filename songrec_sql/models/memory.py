@@ -49,7 +49,7 @@ class Memory:
                 file.write(bytes(min(2**20, size - start)))
             file.flush()
             _mapped.add(pages := mmap.mmap(file.fileno(), size))
-        return np.frombuffer(pages, dtype)
+        return self.counted(np.frombuffer(pages, dtype))
 
     def counted(self, array: Result) -> Result:
         """The same NumPy or Arrow array, which has been made already."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -91,27 +91,48 @@ class Ranker:
         return joined(*parts) if parts else NO_ROWS
 
     def lists(self, askers: Askers) -> Lists:
+        heard = askers.heard
+        if len(heard.starts) > 2:
+            [found] = self.in_turn([askers])
+            return found
+        _, songs, _, totals = self._one_list(*self._with_terms(askers))
+        weight = heard.values.sum() if len(heard.values) else len(heard.columns)
+        return Lists(one_row(songs), totals, totals / (weight or 1))
+
+    def in_turn(self, blocks: Iterable[Askers]) -> Iterator[Lists]:
+        """Each block's lists. The threads work on while the caller deals with them."""
+
+        def ranked(task: tuple[Askers, Terms, slice]) -> tuple[Sparse, int, kernel.Rows]:
+            askers, terms, step = task
+            with self.arrays.work() as work:
+                rows = kernel.lists(
+                    askers, step.start, step.stop, terms, self._order, self.n, work, 0
+                )
+            return askers.heard, step.stop, rows
+
+        tasks = (
+            (*both, step) for both in map(self._with_terms, blocks) for step in self._steps(*both)
+        )
+        parts = []
+        for heard, end, rows in self.arrays.memory.in_threads(ranked, tasks):
+            parts.append(rows)
+            if end == len(heard.starts) - 1:
+                lengths, songs, _, totals = map(np.concatenate, zip(*parts, strict=True))
+                weights = heard.row_sums(heard.values) if len(heard.values) else heard.lengths
+                scores = totals / np.where(weights > 0, weights, 1).repeat(lengths)
+                parts.clear()
+                yield Lists(Sparse(starts_of(lengths), songs), totals, scores)
+
+    def _with_terms(self, askers: Askers) -> tuple[Askers, Terms]:
         heard, terms = askers.heard, self._terms
-        count = len(heard.starts) - 1
-        is_counted = np.full(count, self._is_counted)
+        is_counted = np.full(len(heard.starts) - 1, self._is_counted)
         if self._falls_back:
             has_row = terms.listed.starts[heard.columns + 1] > terms.listed.starts[heard.columns]
-            is_counted = (
-                heard.row_sums(has_row * (heard.values > 0 if len(heard.values) else 1)) == 0
-            )
+            counts = heard.values > 0 if len(heard.values) else True
+            is_counted = heard.row_sums(has_row & counts) == 0
             if is_counted.any():
                 terms = terms._replace(counted=self.arrays.product(JACCARD))
-        askers = askers._replace(is_counted=is_counted)
-        if count == 1:
-            lengths, songs, _, totals = self._one_list(askers, terms)
-            weight = heard.values.sum() if len(heard.values) else len(heard.columns)
-            return Lists(one_row(songs), totals, totals / (weight or 1))
-        lengths, songs, _, totals = map(
-            np.concatenate, zip(*self._in_steps(askers, terms), strict=True)
-        )
-        weights = heard.row_sums(heard.values) if len(heard.values) else heard.lengths
-        scores = totals / np.where(weights > 0, weights, 1).repeat(lengths)
-        return Lists(Sparse(starts_of(lengths), songs), totals, scores)
+        return askers._replace(is_counted=is_counted), terms
 
     def _costs(self, songs: Array, terms: Terms, is_counted: Any) -> Array:
         """About how many terms each of these heard songs adds."""
@@ -124,28 +145,21 @@ class Ranker:
             costs = np.where((costs == 0) & is_counted, counted, costs)
         return costs
 
-    def _in_steps(self, askers: Askers, terms: Terms) -> Iterator[kernel.Rows]:
+    def _steps(self, askers: Askers, terms: Terms) -> Iterator[slice]:
         heard, memory = askers.heard, self.arrays.memory
         costs = self._costs(heard.columns, terms, askers.is_counted.repeat(heard.lengths))
         work = np.diff(starts_of(costs)[heard.starts]) + 50 * self.n
-        most = min(
-            MOST_TERMS_PER_STEP,
-            max(FEWEST_TERMS_PER_THREAD, work.sum() / (4 * memory.budget.threads)),
-        )
-
-        def ranked(step: slice) -> kernel.Rows:
-            with self.arrays.work() as scratch:
-                return kernel.lists(
-                    askers, step.start, step.stop, terms, self._order, self.n, scratch, 0
-                )
-
-        return memory.in_threads(ranked, memory.steps(work, most))
+        share = max(FEWEST_TERMS_PER_THREAD, work.sum() / memory.budget.threads / 2)
+        return memory.steps(work, min(share, MOST_TERMS_PER_STEP))
 
     def _one_list(self, askers: Askers, terms: Terms) -> kernel.Rows:
         """If there is much to count, threads share the heard songs out."""
         order, (_, songs, weights), noted = self._order, askers.heard, 0
         with self.arrays.work() as scratch:
-            costs = self._costs(songs, terms, True) if askers.is_counted[0] else NO_KEYS
+            may_be_much = (
+                askers.is_counted[0] and self.arrays.sizes.listens > FEWEST_TERMS_PER_THREAD
+            )
+            costs = self._costs(songs, terms, True) if may_be_much else NO_KEYS
             threads = min(
                 self.arrays.memory.budget.threads,
                 len(costs),
@@ -195,7 +209,9 @@ def _shared_rows(arrays: Arrays, measure: Model, sharers: int) -> Sparse:
     songs = np.argsort(-listeners, kind="stable")[
         : (listeners * (sharers / arrays.sizes.users) >= 2).sum()
     ]
-    songs = np.sort(songs[: np.searchsorted(12 * np.cumsum(cells[songs]), memory.budget.room)])
+    songs = np.sort(
+        songs[: np.searchsorted(12 * np.cumsum(cells[songs]), memory.budget.room * 0.7)]
+    )
     columns, values = (memory.zeros(cells[songs].sum(), kind) for kind in ("u4", "f8"))
     lengths, end = np.zeros(product.width, "i8"), 0
 

@@ -22,7 +22,7 @@ from songrec_sql.errors import UnknownUserError, some
 from songrec_sql.models.arrays import Arrays
 from songrec_sql.models.blocks import Block, read_part, write_part
 from songrec_sql.models.runners import runner
-from songrec_sql.models.shapes import Array, places_in
+from songrec_sql.models.shapes import Array, Askers, places_in
 from songrec_sql.options.recency import recency_in
 from songrec_sql.query.model_messages import announce_source
 from songrec_sql.query.question import Asked, learn_if_needed
@@ -110,10 +110,12 @@ def _job(
     context, users = context_of(arrays, asked), arrays.users()
     arrays.names()  # Before the shared similarities, which take whatever room is left.
     ranker = ranker_for(arrays, asked, context, sharers=count)
-    for places in tasks:
-        keys = users.keys[places]
+
+    def askers(places: Array) -> Askers:
         with store.engine.viewing("songrec_users", pa.table({"user_id": users.ids.take(places)})):
-            lists = ranker.lists(askers_for(ranker, context, keys, IDS_OF_THE_BLOCK))
+            return askers_for(ranker, context, users.keys[places], IDS_OF_THE_BLOCK)
+
+    for places, lists in zip(tasks, ranker.in_turn(map(askers, tasks)), strict=True):
         lengths = lists.songs.lengths
         rows = pa.table({
             "place": places.repeat(lengths), "rank": places_in(lengths) + 1,

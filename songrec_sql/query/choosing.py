@@ -32,7 +32,7 @@ SCORING = "songrec_sql.query.scoring"
 QUESTIONS = ("recommend", "recommend_from", "similar_songs", "next_songs")
 # Measured on two cores. Only the ratios matter.
 SECONDS_TO_IMPORT, LISTENS_LOADED_PER_SECOND, PAIRS_PER_SECOND_IN_SQL = 0.8, 20e6, 25e6
-SHARE_SPENT_FIRST = 0.25
+TIMES_FASTER_BY_SHORTCUT, SHARE_SPENT_FIRST = 6, 0.25
 
 # A child of a fork would inherit the locks that a loading thread holds, and not the thread.
 _loading = threading.Lock()
@@ -63,10 +63,15 @@ class Chooser:
             return None
         if "arrays" in store.kept and (songs := _from_arrays(store, asked, "NONE")):
             return list(songs)
-        # The shortcut reads the listens at most once, as loading them would.
-        pairs = 0 if context["is_narrowed"] else store.run("arrays/pairs", **context)[0][0]
-        is_heavy = pairs / PAIRS_PER_SECOND_IN_SQL > _seconds_to_load(store)
-        return _from_arrays(store, asked, "LOAD") if is_heavy else None
+        speed = PAIRS_PER_SECOND_IN_SQL * (
+            TIMES_FASTER_BY_SHORTCUT if context["is_narrowed"] else 1
+        )
+        is_heavy = store.run("arrays/pairs", **context)[0][0] / speed > _seconds_to_load(store)
+        songs = _from_arrays(store, asked, "LOAD") if is_heavy else None
+        if is_heavy and songs is None and store.engine.budget.held:
+            store.drop_kept()  # Other questions' arrays are in the way.
+            songs = _from_arrays(store, asked, "LOAD")
+        return songs and list(songs)
 
     @contextmanager
     def in_sql(self, store: Store, asked: Asked) -> Iterator[None]:

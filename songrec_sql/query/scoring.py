@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -76,11 +77,11 @@ def askers_for(ranker: Ranker, context: Context, keys: Array, user_ids: object) 
 def attempt(store: Store, asked: Asked, patience: str, *, as_frame: bool) -> Any:
     """The answer as a frame, or else its songs' keys."""
     arrays = Arrays(store, Patience[patience])
-    try:
-        if found := _answered(arrays, asked):
-            return _frame(arrays, asked, *found) if as_frame else found[0].tolist()
-    except (NotLoadedError, NoRoomError):
-        pass
+    with suppress(NotLoadedError, NoRoomError):
+        found = _answered(arrays, asked)
+        return found and (_frame(arrays, asked, *found) if as_frame else found[0].tolist())
+    if patience != "NONE":
+        arrays.unload()  # They would only take memory from SQL.
     return None
 
 
@@ -152,7 +153,7 @@ def context_of(arrays: Arrays, asked: Asked) -> Context:
 
 
 def _seeds(arrays: Arrays, asked: Asked, context: Context, user_key: int | None) -> Seeds | None:
-    options = asked.options
+    options, ids = asked.options, arrays.songs()
     if rows := options.get("seed_rows"):
         _, songs, artists, *steps, numbers = zip(*rows, strict=True)
         stands_in = np.array([artist is not None for artist in artists])
@@ -168,7 +169,7 @@ def _seeds(arrays: Arrays, asked: Asked, context: Context, user_key: int | None)
             sessions.row(user_key) if user_key + 1 < len(sessions.starts) else sessions.columns[:0]
         )
     else:
-        names, ids = options.get("seed_songs") or [options["song"]], arrays.songs()
+        names = options.get("seed_songs") or [options["song"]]
         if len(names) > MOST_IDS_TO_FIND or options.keys() & {"weights", "play_counts"}:
             return None
         found = [ids.key_of(name) for name in names]
