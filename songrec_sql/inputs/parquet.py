@@ -2,17 +2,31 @@
 
 from __future__ import annotations
 
+from base64 import b64decode
 from copy import copy
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from songrec_sql.db.templates import render
-from songrec_sql.inputs.arrow_schema import ticks_per_second
 from songrec_sql.inputs.table import SAMPLE_ROWS, Columns, Table, scan_typed
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
+
+
+TICKS_IN = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+
+
+def _ticks_per_second(arrow_schema: bytes) -> dict[str, int]:
+    """For each column of durations. DuckDB sees bare integers. A damaged schema has none."""
+    import pyarrow as pa
+
+    try:
+        fields = pa.ipc.read_schema(pa.py_buffer(b64decode(arrow_schema)))
+    except (ValueError, OSError):
+        return {}
+    return {f.name: TICKS_IN[f.type.unit] for f in fields if pa.types.is_duration(f.type)}
 
 
 class ParquetTable(Table):
@@ -23,7 +37,7 @@ class ParquetTable(Table):
         self.format = f"a folder of {len(paths)} Parquet file(s)" if folder else "Parquet"
         self._keys: list[str] = []
         schemas = connection.execute(render("staging/arrow_schemas", paths=paths)).fetchall()
-        units = {schema: ticks_per_second(schema) for schema in {schema for _, schema in schemas}}
+        units = {schema: _ticks_per_second(schema) for schema in {schema for _, schema in schemas}}
         self._durations = {Path(file).absolute(): units[schema] for file, schema in schemas}
         if folder:
             parts = (

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
-from types import ModuleType
 from typing import Any
 
 import duckdb
@@ -27,13 +26,15 @@ def run_own_sql(
         with _as_views(store, frames):
             return connection.execute(query, parameters).df()
     # Before the query, which may be slow or change something.
-    arrow = _library("pyarrow", f"returning={returning!r}")
-    polars = _library("polars", "returning='polars'") if returning == "polars" else None
+    try:
+        library = import_module("polars" if returning == "polars" else "pyarrow")
+    except ImportError:
+        raise OptionError("returning='polars' needs Polars: pip install polars") from None
     with _as_views(store, frames):
         rows: duckdb.DuckDBPyRelation | None = connection.sql(query, params=parameters)
         if rows is None:
-            return polars.DataFrame() if polars else arrow.table({})
-        return rows.pl() if polars else rows.to_arrow_table()
+            return library.DataFrame() if returning == "polars" else library.table({})
+        return rows.pl() if returning == "polars" else rows.to_arrow_table()
 
 
 @contextmanager
@@ -69,11 +70,10 @@ def _scannable(frame: Any) -> object:
         # Copied, since DuckDB 1.5 cannot scan an array that runs backwards, as in frame[::-1].
         return (frame.reset_index(level=levels) if levels else frame).copy()
     if hasattr(type(frame), "collect_schema"):  # Polars, perhaps lazy
-        _library("pyarrow", "A Polars frame")
         return frame.lazy().collect().to_arrow()
     if not hasattr(frame, "__arrow_c_stream__") or isinstance(frame, pd.Series):
         raise TypeError(f"it is a {type(frame).__name__}, not a pandas, Polars or Arrow table.")
-    return _library("pyarrow", "An Arrow frame").table(frame)
+    return import_module("pyarrow").table(frame)
 
 
 def _drop(connection: duckdb.DuckDBPyConnection, name: str) -> None:
@@ -82,10 +82,3 @@ def _drop(connection: duckdb.DuckDBPyConnection, name: str) -> None:
     except duckdb.TransactionException:  # An aborted transaction would keep the view.
         connection.rollback()
     connection.unregister(name)
-
-
-def _library(name: str, needer: str) -> ModuleType:
-    try:
-        return import_module(name)
-    except ImportError:
-        raise OptionError(f"{needer} needs {name}: pip install {name}") from None

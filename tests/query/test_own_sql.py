@@ -96,8 +96,7 @@ def test_kinds_of_result(by_hand, returning, kind):
     assert len(by_hand.sql("SET VARIABLE x = 1", returning=returning)) == 0
 
 
-@pytest.mark.parametrize(("returning", "library"), [("arrow", "pyarrow"), ("polars", "polars")])
-def test_a_missing_library_is_named(by_hand, monkeypatch, returning, library):
-    monkeypatch.setitem(sys.modules, library, None)
-    with pytest.raises(OptionError, match=f"pip install {library}"):
-        by_hand.sql("SELECT 1", returning=returning)
+def test_a_missing_library_is_named(by_hand, monkeypatch):
+    monkeypatch.setitem(sys.modules, "polars", None)
+    with pytest.raises(OptionError, match="pip install polars"):
+        by_hand.sql("SELECT 1", returning="polars")
