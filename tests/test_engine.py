@@ -37,7 +37,7 @@ def test_an_array_takes_its_bytes_from_duckdb_while_it_lives(engine):
     assert 1100 * MB < whole <= 1200 * MB
     engine.hold(array := np.zeros(1), 500 * MB)
     [(kept,)] = engine.rows(f"SELECT parse_formatted_bytes(({SETTING}))")
-    assert 500 * MB < kept < whole - 500 * MB
+    assert 300 * MB < kept < whole - 500 * MB
     del array
     engine.settle()
     assert engine.rows(SETTING) == setting

@@ -10,6 +10,8 @@ LEAST_BUDGET, LEAST_BYTES_PER_THREAD = 400_000_000, 100_000_000
 # Work on arrays is done in steps. One has at most so many cells, of about so many bytes each.
 MOST_CELLS_PER_STEP, BYTES_PER_CELL = 500_000, 48
 SHARE_FOR_STEPS = 1 / 8
+# Memory that one of the two has freed is not always there for the other.
+SHARE_OF_THE_REST = 0.7
 
 
 def budget(limit: int) -> int:
@@ -21,7 +23,7 @@ def budget(limit: int) -> int:
 
 
 class Budget:
-    """DuckDB has whatever the arrays do not hold, and always enough to work with."""
+    """DuckDB has most of what the arrays do not hold, and always enough to work with."""
 
     def __init__(self, total: int, threads: int) -> None:
         self.total, self.threads = total, threads
@@ -44,7 +46,8 @@ class Budget:
 
     @property
     def for_duckdb(self) -> int:
-        return max(self._least_for_duckdb, self._left) if self._held else self.total
+        share = int(self._left * SHARE_OF_THE_REST)
+        return max(self._least_for_duckdb, share) if self._held else self.total
 
     @property
     def cells_per_step(self) -> int:

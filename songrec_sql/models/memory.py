@@ -101,7 +101,7 @@ class Memory:
         try:
             for item in items:
                 begun.append(pool.submit(function, item))
-                if len(begun) > self.budget.threads:
+                if len(begun) > 2 * self.budget.threads:
                     yield begun.popleft().result()
             while begun:
                 yield begun.popleft().result()

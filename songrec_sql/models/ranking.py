@@ -147,8 +147,10 @@ class Ranker:
 
     def _steps(self, askers: Askers, terms: Terms) -> Iterator[slice]:
         heard, memory = askers.heard, self.arrays.memory
-        costs = self._costs(heard.columns, terms, askers.is_counted.repeat(heard.lengths))
-        work = np.diff(starts_of(costs)[heard.starts]) + 50 * self.n
+        work = 50 * self.n + heard.lengths * (len(terms.listed.columns) // self.arrays.sizes.songs)
+        if askers.is_counted.any():
+            costs = self._costs(heard.columns, terms, askers.is_counted.repeat(heard.lengths))
+            work = np.diff(starts_of(costs)[heard.starts]) + 50 * self.n
         share = max(FEWEST_TERMS_PER_THREAD, work.sum() / memory.budget.threads / 2)
         return memory.steps(work, min(share, MOST_TERMS_PER_STEP))
 

@@ -72,7 +72,11 @@ def recommending(
         if not blocks:
             yield nobody.sql(store)
             return
-        with store.engine.viewing("songrec_batch", _Rows(arrays, blocks, context["label"])):
+        rows, budget = _Rows(arrays, blocks, context["label"]), store.engine.budget
+        del arrays
+        if budget.held > budget.for_duckdb:
+            store.drop_kept()  # DuckDB would be short of memory, and write on one thread.
+        with store.engine.viewing("songrec_batch", rows):
             yield "FROM songrec_batch"
     finally:
         shutil.rmtree(folder, ignore_errors=True)
@@ -149,24 +153,18 @@ class _Rows:
 
     def __init__(self, arrays: Arrays, blocks: Sequence[Block], label: str | None) -> None:
         self._users, self._names = arrays.users().ids, arrays.names()
-        self._blocks, self._label, self._memory = blocks, label, arrays.memory
+        self._blocks, self._label = blocks, label
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> Any:
         parts = (read_part(block.part) for block in self._blocks)
-        batches = (
-            batch
-            for part in parts
-            for rows in part.to_batches(2**15)
-            for batch in self._named(rows)
-        )
-        schema = next(
-            self._named(pa.RecordBatch.from_pylist([], read_part(self._blocks[0].part).schema))
-        ).schema
+        batches = (self._named(rows) for part in parts for rows in part.to_batches(2**15))
+        no_rows = pa.RecordBatch.from_pylist([], read_part(self._blocks[0].part).schema)
+        schema = self._named(no_rows).schema
         return pa.RecordBatchReader.from_batches(schema, batches).__arrow_c_stream__(
             requested_schema
         )
 
-    def _named(self, rows: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
+    def _named(self, rows: pa.RecordBatch) -> pa.RecordBatch:
         names = (texts.take(rows["song_key"]) for texts in self._names)
         columns = {"user_id": self._users.take(rows["place"]), "rank": rows["rank"]}
         columns |= dict(zip(("song_id", "title", "artist"), names, strict=True))
@@ -175,4 +173,4 @@ class _Rows:
             columns["model"] = pa.repeat(self._label, len(rows))
         if "reasons" in rows.column_names:
             columns["reasons"] = rows["reasons"]
-        yield pa.record_batch(columns)
+        return pa.record_batch(columns)
