@@ -44,17 +44,14 @@ def lists(
 
     `noted` is 0, or DENSE if `work.totals` already has terms for the first asker.
     """
-    room, end = (last - first) * n, 0
+    room, end, width = (last - first) * n, 0, len(order.ranks)
     lengths, columns = np.zeros(last - first, np.int64), np.empty(room, np.uint32)
     scores, rounded = np.empty(room), np.empty(room)
     for asker in range(first, last):
         hidden, taken = _row(askers.hidden, asker), _row(askers.taken, asker)
-        noted, wanted = (
-            add_terms(askers, asker, terms, len(order.ranks), work, noted),
-            n - len(taken),
-        )
+        noted = add_terms(askers, asker, terms, width, work, noted)
         _mark(hidden, taken, order, work, True)
-        size, noted = _drain(noted, len(order.ranks), work), 0
+        size, noted, wanted = _drain(noted, width, work), 0, n - len(taken)
         length = _pick(size, wanted, order, work)
         if len(order.fillers) and wanted and (length < wanted or work.best_keys[length - 1] <= 0):
             length = _pick(_fill(size, wanted, order, work), wanted, order, work)
@@ -197,17 +194,7 @@ def add_terms(askers: Askers, asker: int, terms: Terms, width: int, work: Work, 
         own_total = totals[song] if len(askers.stands_in) else 0.0
         first, last = (listed[song], listed[song + 1]) if song + 1 < len(listed) else (0, 0)
         if first < last or not is_counted:
-            noted = _add(
-                listed_columns,
-                listed_values,
-                first,
-                last,
-                weight,
-                width,
-                totals,
-                work.totalled,
-                noted,
-            )
+            noted = _add(listed_columns, listed_values, first, last, weight, width, work, noted)
         else:
             noted = _add_counted(terms.counted, song, weight, width, work, noted)
         if len(askers.stands_in) and askers.stands_in[at]:
@@ -215,25 +202,16 @@ def add_terms(askers: Askers, asker: int, terms: Terms, width: int, work: Work, 
         if len(terms.boost_rows):
             boosts, row = terms.boosts, terms.boost_rows[song]
             first, last = boosts.starts[row], boosts.starts[row + 1]
-            noted = _add(
-                boosts.columns,
-                boosts.values,
-                first,
-                last,
-                weight,
-                width,
-                totals,
-                work.totalled,
-                noted,
-            )
+            noted = _add(boosts.columns, boosts.values, first, last, weight, width, work, noted)
     return noted
 
 
 @stage
 def _add(
-    columns: Array, values: Array, first: int, last: int, weight: float, width: int, totals: Array,
-    totalled: Array, noted: int,
+    columns: Array, values: Array, first: int, last: int, weight: float, width: int, work: Work,
+    noted: int,
 ) -> int:  # fmt: skip
+    totals, totalled = work.totals, work.totalled
     cells = range(np.uint64(first), np.uint64(last))
     if noted == DENSE or noted + last - first > width // 2:
         for cell in cells:
@@ -265,7 +243,7 @@ def _add_counted(
     size = _cells(product, row, touched, work)
     for cell in range(size if power != 1 else 0):
         work.scores[cell] = _raised(work.scores[cell], power)
-    return _add(work.columns, work.scores, 0, size, weight, width, totals, work.totalled, noted)
+    return _add(work.columns, work.scores, 0, size, weight, width, work, noted)
 
 
 @stage
@@ -282,12 +260,12 @@ def _mark(hidden: Array, taken: Array, order: Order, work: Work, is_out: bool) -
 def _drain(noted: int, width: int, work: Work) -> int:
     """Empties the totals into cells. Returns how many."""
     totals, totalled, columns, scores = work.totals, work.totalled, work.columns, work.scores
-    size = width if noted == DENSE else noted
-    for cell in range(np.uint64(size)):
-        columns[cell] = column = np.uint32(cell) if noted == DENSE else totalled[cell]
-        total, totals[column] = totals[column], 0
-        scores[cell] = total if total else np.nan
-    return size
+    size = np.uint64(0)
+    for at in range(np.uint64(width if noted == DENSE else noted)):
+        columns[size] = column = np.uint32(at) if noted == DENSE else totalled[at]
+        scores[size] = total = totals[column]
+        size, totals[column] = size + np.uint64(total != 0), 0
+    return signed(size)
 
 
 @stage
