@@ -99,26 +99,31 @@ def recommend(everyone: bool, stats: bool, **options: Any) -> None:
 @flags.data
 def next_songs(**options: Any) -> None:
     """List the best songs to play next."""
-    _require_songs_or_user(options)
+    if bool(options["songs"]) == (options["user"] is not None):
+        raise click.UsageError("Give either --song or --user.")
     _answer("next", options)
 
 
 @click.command(
+    context_settings=MORE_FILES,
     epilog=examples(
         'radio --db music.duckdb --song "Artist - Title" -n 50 --output radio.xspf',
         "radio --db music.duckdb --user USER --adventure 0.8 --seed 7",
-    )
+    ),
 )
 @option("--song", "songs", multiple=True, help=f"Stay near this. {SEED_HELP} Repeatable.")
 @option("--user", help="Stay near what this user played last.")
+@history_file
 @show_sql
 @flags.of(RadioLength, RadioOptions)
 @flags.output
 @flags.data
 def radio(**options: Any) -> None:
     """Make a playlist that flows from song to song."""
-    _require_songs_or_user(options)
-    _answer("radio", options)
+    _take_more_files(options)
+    if bool(options["songs"]) + (options["user"] is not None) + bool(options["file"]) != 1:
+        raise click.UsageError("Give one of --song, --user and --history.")
+    _answer("radio_from_history" if options["file"] else "radio", options)
 
 
 @click.command(epilog=examples('similar --db music.duckdb --song "Artist - Title"'))
@@ -211,11 +216,6 @@ def popular(**options: Any) -> None:
 def info(**options: Any) -> None:
     """Say what the store holds."""
     _answer("info", options)
-
-
-def _require_songs_or_user(options: Options) -> None:
-    if bool(options["songs"]) == (options["user"] is not None):
-        raise click.UsageError("Give either --song or --user.")
 
 
 def _take_more_files(options: Options) -> None:

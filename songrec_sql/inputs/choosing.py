@@ -47,7 +47,9 @@ def choose_parts(
             _refuse_several_people(read, layout, columns)
             unused = ("user_id", "session", "position")
             columns = {role: at for role, at in columns.items() if role not in unused}
-        parts.append(ListensTable(number, read, layout, columns, options, "user_id" not in columns))
+        is_of_playlists = layout.is_export and columns.get("user_id") == columns.get("session")
+        is_personal = "user_id" not in columns or is_of_playlists
+        parts.append(ListensTable(number, read, layout, columns, options, is_personal))
     # Beside an export's plays lie its library and playlists, which name songs but are no plays.
     has_export = any(part.layout.is_export and part.layout.marks for part in parts)
     extras = [
@@ -55,6 +57,11 @@ def choose_parts(
         for p in parts
         if has_export and p.table.is_member and not p.layout.marks and p.is_personal
     ]
+    played = {p.layout.name for p in parts if p.layout.marks and not p.has_sessions}
+    for part in [p for p in parts if p.table.is_member and p.layout.marks]:
+        if part.layout.gives_way in played or (played and part.has_sessions):
+            log.warning("%s: skipped, as another file has the plays", part.table.name)
+            parts.remove(part)
     for table, refusal in refusals:
         if not (parts and (table.is_member or has_export)):
             raise refusal

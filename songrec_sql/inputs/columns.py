@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from songrec_sql.errors import InputError
+from songrec_sql.errors import InputError, OptionError
 from songrec_sql.inputs.known import LAYOUTS, LOOSE_TITLE, NAMES, NUMBER, TIME, USUAL, Layout, Ranks
 from songrec_sql.inputs.layout import normal_name
 from songrec_sql.inputs.options import ReadOptions
@@ -14,16 +14,33 @@ from songrec_sql.inputs.table import Columns, Table, is_nested, shown
 DETAILS = ("title", "artist", "release", "year")
 _TRACK_KEY: Ranks = ("id", "trackid", "itemid", "sid", "artistid", "item", "song")
 _UNIQUE_TRACKS = {"track_id": 0, "song_id": 1, "artist": 2, "title": 3}
-_CHOSEN = ("user_id", "song_id", "plays", "artist", "title", "time", "session")
+_CHOSEN = (
+    "user_id",
+    "song_id",
+    "plays",
+    "artist",
+    "title",
+    "time",
+    "session",
+    "seconds",
+    "milliseconds",
+)
 # RecBole writes a column's type after its name.
 _TYPES = ("token", "token_seq", "float")
+
+_OF_A_TIME = r"time|date|when|stamp|(played|listened|created|started|ended)(at|on)?$"
+_OF_A_LENGTH = r"(?=.*(play|listen|stream|watch|heard))(?=.*(time|duration|sec|millis|^ms|ms$))"
+_WORTH_HAVING = (
+    (["time"], "times", _OF_A_TIME, TIME),
+    (["seconds", "milliseconds"], "lengths played", _OF_A_LENGTH, r"\d{1,8}([.,:]\d*)?"),
+)
 
 Found = dict[str, int | None]
 
 
 def known_names(options: ReadOptions) -> set[str]:
     """The normal names that mark a line as a header."""
-    usual = [*_TRACK_KEY, *LOOSE_TITLE, *(layout.marks for layout in LAYOUTS)]
+    usual = [*_TRACK_KEY, *LOOSE_TITLE, *(layout.marks for layout in LAYOUTS if not layout.lists)]
     usual += [rank for ranks in NAMES.values() for rank in ranks]
     names = {name for rank in usual for name in rank.split()}
     typed = {name + normal_name(type) for name in names for type in _TYPES}
@@ -41,7 +58,11 @@ def listen_columns(table: Table, options: ReadOptions, *, history: bool) -> tupl
     if len(set(ids)) < len(ids):
         raise _unclear(table, "one column is named twice", *given)
     layout = next((layout for layout in LAYOUTS if _fits(table, layout, given)), USUAL)
-    found = {role: _place(table, column) for role, column in layout.columns.items()} | given
+    found = {role: place(table, column) for role, column in layout.columns.items()} | given
+    if len(lengths := {"seconds", "milliseconds"} & given.keys()) == 2:
+        raise OptionError("Give --seconds-column or --milliseconds-column, not both.")
+    if lengths:
+        found |= dict.fromkeys({"seconds", "milliseconds"} - lengths)
     if table.header is not None:
         found = _by_name(table, found, history=history)
     elif layout is USUAL:
@@ -49,12 +70,15 @@ def listen_columns(table: Table, options: ReadOptions, *, history: bool) -> tupl
     columns = {role: at for role, at in found.items() if at is not None}
     if "user_id" not in columns and "session" in columns:
         columns["user_id"] = columns["session"]
-    has_song = "song_id" in columns or "title" in columns
+    is_understood = len(set(columns.values())) == _width(table)
+    has_song = not {"song_id", "title", "line"}.isdisjoint(columns)
+    if not (has_song or history) and is_understood and "artist" in columns:
+        columns["song_id"], has_song = columns["artist"], True  # Plays counted by artist.
     if history and not has_song:
         raise _unclear(table, "it is unclear which column has the songs", "artist", "title")
     # A column that is not understood could hold the users, unless this looks like an export.
     is_named = "artist" in columns and "title" in columns
-    is_one_person = history or layout.is_export or is_named or len(columns) == _width(table)
+    is_one_person = history or layout.is_export or is_named or is_understood
     missing = ["user_id"] * ("user_id" not in columns and not is_one_person)
     if missing := missing + ["song_id"] * (not has_song):
         roles = " or the ".join(role.removesuffix("_id") for role in missing)
@@ -131,6 +155,16 @@ def mostly(table: Table, position: int, pattern: str) -> bool:
     return 2 * sum(bool(re.fullmatch(pattern, cell)) for cell in cells) > len(cells)
 
 
+def unused(table: Table, columns: Columns) -> Iterator[tuple[int, str, str]]:
+    """Columns that look like a role that none has: the position, what it holds, and the flag."""
+    for roles, holding, names, cells in _WORTH_HAVING:
+        flags = " or ".join(f"--{role}-column" for role in roles)
+        for at, name in enumerate(table.header or () if columns.keys().isdisjoint(roles) else ()):
+            is_like = re.search(names, _name(name)) and mostly(table, at, cells)
+            if is_like and at not in columns.values():
+                yield at, holding, flags
+
+
 def _given(options: ReadOptions) -> dict[str, str]:
     given = {role: options.get(f"{role.removesuffix('_id')}_column") for role in _CHOSEN}
     return {role: str(name) for role, name in given.items() if name is not None}
@@ -155,7 +189,8 @@ def _first(table: Table, ranks: Ranks, taken: Sequence[int | None] = ()) -> int 
     return next(iter(_best(table, ranks, taken)), None)
 
 
-def _place(table: Table, column: str | int | None) -> int | None:
+def place(table: Table, column: str | int) -> int | None:
+    """The position of a column that a layout names."""
     return _first(table, [column]) if isinstance(column, str) else column
 
 
@@ -172,13 +207,15 @@ def _find(table: Table, role: str, column: str) -> int:
 
 
 def _fits(table: Table, layout: Layout, given: Found) -> bool:
+    is_as_wide = not layout.widths or _width(table) in layout.widths
+    if not (is_as_wide and re.search(layout.format, table.format)):
+        return False
     if table.header is not None:
         return bool(layout.marks) and set(layout.marks.split()) <= set(map(_name, table.header))
-    roles = {at: role for role, at in layout.columns.items()}
+    roles: dict[object, str] = {at: role for role, at in layout.columns.items()}
     return (
-        _width(table) in layout.widths
-        and re.search(layout.format, table.format) is not None
-        and all(mostly(table, at, pattern) for at, pattern in layout.shape.items())
+        bool(layout.shape)
+        and all(mostly(table, at, pattern) for at, pattern in layout.patterns.items())
         # A flag that gives one of its columns another meaning shows it to be another layout.
         and all(
             roles.get(at, role) == role or (role, roles[at]) == ("song_id", "title")

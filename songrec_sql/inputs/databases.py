@@ -50,6 +50,7 @@ SERVICES = (
     ),
 )
 NAVIDROME_USERS = {"user": "id user_name", "annotation": "user_id play_count"}
+BEETS = {"items": "id path title artist", "item_attributes": "entity_id key value"}
 _JELLYFIN_ITEM = "Name Artists AlbumArtists Album ProductionYear Path RunTimeTicks Genres"
 # Jellyfin keeps its library apart from its plays. These are its marks since 10.11, and before.
 JELLYFIN_LIBRARIES = (
@@ -131,6 +132,10 @@ class _Contents:
             return chosen
         if self._service:
             return self._of_service(self._service, "listens")
+        if self._has_marks(BEETS):
+            raise InputError(
+                f"{self._name}: is a beets library, and has no plays. Pass it with --metadata."
+            )
         with_user = [table for table, columns in self._tables.items() if self._has_user(columns)]
         song = self._given("song_column")
         # Names, or artists, stand in for songs only where no table has the songs' ids.

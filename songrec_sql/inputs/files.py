@@ -37,6 +37,8 @@ class File:
 
     name: str
     path: Path
+    is_sheet: bool = False
+    """Whether it is our own CSV of a workbook's sheet, to which flags about text do not apply."""
     size: int = field(init=False)
     """When it was opened."""
 
@@ -134,7 +136,8 @@ def is_zip(file: File) -> bool:
     return file.start(4) in (b"PK\x03\x04", b"PK\x05\x06")
 
 
-def unzipped(file: File, scratch: Scratch) -> list[File]:
+def unzipped(file: File, scratch: Scratch) -> list[File] | None:
+    """None if it is an Excel workbook."""
     import zipfile
 
     def content(member: str) -> Iterator[bytes]:
@@ -145,11 +148,13 @@ def unzipped(file: File, scratch: Scratch) -> list[File]:
         archive = zipfile.ZipFile(file.path)
     with archive:
         members = sorted(archive.namelist())
-        if "xl/workbook.xml" in members or "META-INF/manifest.xml" in members:
+        if "META-INF/manifest.xml" in members:
             raise InputError(
-                f"{file.name}: is a spreadsheet. Save it as CSV (UTF-8) and pass that."
+                f"{file.name}: is an OpenDocument file. Save it as .xlsx or CSV and pass that."
             )
-        _refuse_swollen(file, sum(member.file_size for member in archive.infolist()))
+        refuse_swollen(file, sum(member.file_size for member in archive.infolist()))
+        if "xl/workbook.xml" in members:
+            return None
         return [
             File(f"{file.name}/{member}", _spool(content(member), scratch))
             for member in members
@@ -247,11 +252,11 @@ def _unpack(file: File, packing: str) -> Iterator[bytes]:
     with _unpacking(file, packing), file.path.open("rb") as packed:
         for block in blocks(module.open(packed)) if module else _zstd_frames(packed):
             size += len(block)
-            _refuse_swollen(file, size)
+            refuse_swollen(file, size)
             yield block
 
 
-def _refuse_swollen(file: File, size: int) -> None:
+def refuse_swollen(file: File, size: int) -> None:
     if size > max(ANY_RATIO_BYTES, MAX_RATIO * file.size):
         raise InputError(
             f"{file.name}: unpacks to more than the limit of {MAX_RATIO} times its size. "

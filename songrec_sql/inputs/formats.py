@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import duckdb
 
 from songrec_sql.errors import InputError
+from songrec_sql.inputs import documents
 from songrec_sql.inputs.databases import open_database
 from songrec_sql.inputs.delimited import DelimitedTable, read_layout
 from songrec_sql.inputs.files import (
@@ -23,6 +24,7 @@ from songrec_sql.inputs.files import (
     local_file,
     nameable,
     reading,
+    refuse_swollen,
     unpacked,
     unzipped,
 )
@@ -36,7 +38,10 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 # In a zip or a folder, a file named so must be readable. Any other may be a PDF or an image.
-_DATA_NAME = re.compile(r"(?i)\.(csv|tsv|txt|dat|log|jsonl?|ndjson|parquet)(\.(gz|zst|bz2|xz))?$")
+_DATA_NAME = re.compile(
+    r"(?i)\.(csv|tsv|txt|dat|log|jsonl?|ndjson|parquet|[xj]spf)(\.(gz|zst|bz2|xz))?$"
+)
+_OF_A_SHEET: ReadOptions = {"encoding": "utf-8", "delimiter": ","}
 # Their Parquet files also hold rows that were since deleted or rewritten.
 _LAKES = {"Delta Lake": "_delta_log", "Hudi": ".hoodie", "Iceberg": "*.metadata.json"}
 
@@ -66,8 +71,9 @@ def open_tables(
         return [open_frame(connection, source)]
 
     def open_file(file: File) -> Table:
+        how: ReadOptions = {**options, **_OF_A_SHEET} if file.is_sheet else options
         with _opening(file.name):
-            return _open_file(connection, file, names, options, scratch, role)
+            return _open_file(connection, file, names, how, scratch, role)
 
     name = display_name(source)
     with _opening(name):
@@ -83,11 +89,11 @@ def open_tables(
                 for path in paths
             ]
         elif is_zip(file := local_file(source, scratch)):
-            files = unzipped(file, scratch)
-            _refuse_lake(name, [Path(file.name) for file in files])
+            files = [file]
         else:
             return [open_file(file)]
-        tables = []
+        files, tables = [inner for file in files for inner in _inside(file, scratch)], []
+        _refuse_lake(name, [Path(file.name) for file in files])
         for file in files:
             try:
                 tables.append(open_file(unpacked(file, scratch)))
@@ -101,6 +107,22 @@ def open_tables(
     for table in tables:
         table.is_member = len(files) > 1
     return tables
+
+
+def _inside(outer: File, scratch: Scratch) -> list[File]:
+    """The file or, of a zip, the files and sheets at any depth."""
+    waiting, found, size = [outer], [], 0
+    while waiting:
+        if not is_zip(file := waiting.pop(0)):
+            found.append(file)
+            continue
+        members = unzipped(file, scratch)
+        if members is None:
+            found += documents.sheets(file, scratch)
+            continue
+        refuse_swollen(outer, size := size + sum(member.size for member in members))
+        waiting[:0] = members
+    return found
 
 
 @contextmanager
@@ -137,9 +159,16 @@ def _open_file(
     with file.text(encoding) as text:
         head = text.read(4096)
     is_metadata = role == "metadata"
+    if kind := documents.kind_of(head):
+        lines = documents.as_json_lines(file, kind, encoding, scratch)
+        if not lines.size:
+            return EmptyTable(file)
+        table = JsonTable(connection, lines, "utf-8", scratch, whole_lists=is_metadata)
+        table.format, table.unit, table.holds_totals = kind, "song", kind.startswith("iTunes")
+        return table
     if JSON_START.match(head):
         return JsonTable(connection, file, encoding, scratch, whole_lists=is_metadata)
-    if head.strip() in ("[]", "{}") or not (
+    if "".join(head.split()) in ("[]", "{}") or not (
         layout := read_layout(file, encoding, names, options, is_metadata=is_metadata)
     ):
         return EmptyTable(file)

@@ -6,6 +6,7 @@ import io
 import json
 import re
 from array import array
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TextIO
@@ -15,6 +16,7 @@ import duckdb
 from songrec_sql.db.templates import render
 from songrec_sql.errors import InputError
 from songrec_sql.inputs.files import BLOCK_BYTES, File, is_utf8
+from songrec_sql.inputs.known import LAYOUTS
 from songrec_sql.inputs.options import Scratch
 from songrec_sql.inputs.table import (
     SAMPLE_ROWS,
@@ -44,6 +46,8 @@ _HOLDERS = {
     "data",
     "results",
 }
+_NESTINGS = [layout.lists for layout in LAYOUTS if layout.lists]
+_INNER_LISTS = {outer: [b for a, b in _NESTINGS if a == outer] for outer, _ in _NESTINGS}
 _OWNERS = {"user", "user_id", "username"}
 # Numbers stay as written, so 1.10 is not 1.1; but 7.0 is 7, as in Parquet.
 _DECODER = json.JSONDecoder(
@@ -163,11 +167,13 @@ class JsonTable(TextTable):
                 if self._whole_lists:
                     self._lists.add(place)
                     yield place, json.dumps(value, ensure_ascii=False)
-                yield from self._flat({"0": value[0]}, place)
+                # Koito lists a name's spellings, and marks the one in use.
+                main = (item for item in value if isinstance(item, dict) and item.get("is_primary"))
+                yield from self._flat({"0": next(main, value[0])}, place)
 
     def _records(self, text: TextIO) -> Iterator[tuple[int, object]]:
         values = _lines(text) if self._is_lines else enumerate(_items(text.read()), 1)
-        count = 0
+        count, names = 0, Counter[str]()
         for at, (number, value) in enumerate(values):
             if at == 0:
                 self._holder = _holder(value)
@@ -176,8 +182,9 @@ class JsonTable(TextTable):
                 continue
             self.format, self.unit = f"JSON, from {'.'.join(self._holder)!r}", "row"
             for record in _unwrapped(value, self._holder):
-                count += 1
-                yield count, record
+                for row in _unnested(record, self._holder[-1], names):
+                    count += 1
+                    yield count, row
 
 
 def _has_object_lines(head: str) -> bool:
@@ -213,12 +220,25 @@ def _holder(value: object, above: Place = ()) -> Place:
     """Where a wrapper holds its records; nowhere, if the value is a record itself."""
     if isinstance(value, dict):
         for key, inner in value.items():
-            is_likely = key in _HOLDERS or (len(value) == 1 and not above)
+            is_likely = key in _HOLDERS or key in _INNER_LISTS or (len(value) == 1 and not above)
             if is_likely and isinstance(inner, list) and inner and isinstance(inner[0], dict):
                 return (*above, key)
             if not above and (place := _holder(inner, (key,))):
                 return place
     return ()
+
+
+def _unnested(record: object, outer: str, names: Counter[str]) -> list[object]:
+    """A playlist's songs, each with the playlist's fields. Playlists of one name get numbers."""
+    inner = _INNER_LISTS.get(outer, ())
+    lists = [record.get(key) for key in inner] if isinstance(record, dict) else []
+    songs = next((found for found in lists if isinstance(found, list)), None)
+    if songs is None or not isinstance(record, dict):
+        return [record]
+    names[name := str(record.get("name"))] += 1
+    fields = {key: value for key, value in record.items() if isinstance(value, str)}
+    fields["name"] = name if names[name] == 1 else f"{name} ({names[name]})"
+    return [song | {outer: fields} if isinstance(song, dict) else None for song in songs]
 
 
 def _unwrapped(page: Any, holder: Place) -> list[object]:

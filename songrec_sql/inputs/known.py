@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 Ranks = Sequence[str]
 """Normal names, in ranks: a name of an earlier rank wins, and two of one rank are ambiguous."""
@@ -67,113 +69,31 @@ TIME = rf"\d{{9,13}}(\.\d*)?|\d{{4}}[-/.]\d\d?[-/.]\d\d?(\D.*)?|{SPELLED_DATE}"
 
 @dataclass(frozen=True)
 class Layout:
-    """A layout with a header is known by its `marks`, and one without by its `shape`."""
+    """A row of layouts.toml, which says what each field means."""
 
     name: str
-    columns: Mapping[str, str | int | None]
-    """For each role, a normal name or a position from 0. NAMES finds the roles that are left."""
     marks: str = ""
-    """The normal names that the header must have."""
-    shape: Mapping[int, str] = field(default_factory=dict)
+    shape: Mapping[str, str] = field(default_factory=dict)
     widths: Sequence[int] = ()
     format: str = ""
-    """A pattern that the description of the file's format must hold."""
-    is_export: bool = True
-    """Whether it is one person's plays, among which there may be podcasts and videos."""
+    lists: Sequence[str] = ()
+    columns: Mapping[str, str | int] = field(default_factory=dict)
+    rewrite: Mapping[str, str] = field(default_factory=dict)
+    media: Mapping[str, str | int] = field(default_factory=dict)
+    time_format: str | None = None
     only_event: str | None = None
-    noise: Mapping[str, str] = field(default_factory=dict)
-    """For the title and the artist, a pattern that is no part of the name."""
-    media: Mapping[str, int | None] = field(default_factory=dict)
-    """Where the song's location, duration or musicbrainz_id is, if the names do not say."""
+    is_export: bool = True
+    is_playlist: bool = False
+    gives_way: str | None = None
+
+    @property
+    def patterns(self) -> dict[int, str]:
+        """The `shape`, spelled out."""
+        named = {"NUMBER": NUMBER, "SPELLED_DATE": SPELLED_DATE, "TIME": TIME}
+        return {int(at): pattern.format(**named) for at, pattern in self.shape.items()}
 
 
-LAYOUTS = (
-    Layout("Spotify's account data", {}, marks="endtime artistname trackname msplayed"),
-    Layout(
-        "Spotify's extended history",
-        {
-            "user_id": None,  # Only older exports have one.
-            "title": "mastermetadatatrackname",
-            "artist": "mastermetadataalbumartistname",
-            "release": "mastermetadataalbumalbumname",
-        },
-        marks="mastermetadatatrackname",
-    ),
-    Layout("ListenBrainz", {}, marks="trackmetadatatrackname listenedat"),
-    Layout(
-        "Last.fm's JSON",
-        {"title": "name", "artist": "artisttext", "release": "albumtext", "time": "dateuts"},
-        marks="name artisttext",
-        media={"location": None},  # Its `url` is a page about the song.
-    ),
-    Layout(
-        "Apple Music's play activity",
-        {"user_id": None, "title": "contentname", "time": "eventstarttimestamp"},
-        marks="contentname artistname",
-        only_event="PLAY_END",
-    ),
-    Layout(
-        "Apple Music's play activity",
-        {"user_id": None, "time": "eventstarttimestamp"},
-        marks="songname playdurationmilliseconds",
-        only_event="PLAY_END",
-    ),
-    Layout(
-        "YouTube Music",
-        {"artist": "subtitles0name", "event": "header"},
-        marks="header title subtitles0name",
-        only_event="YouTube Music",
-        noise={"title": "^Watched ", "artist": " - Topic$"},
-    ),
-    Layout(
-        "a .scrobbler.log",
-        {"skipped": "rating", "rating": None},
-        marks="artist title tracknum length rating timestamp",
-    ),
-    Layout(
-        "a .scrobbler.log",
-        {"artist": 0, "release": 1, "title": 2, "skipped": 5, "time": 6},
-        shape={5: "[LS]"},
-        widths=(7, 8),
-        media={"duration": 4, "musicbrainz_id": 7},
-    ),
-    Layout(
-        "a Last.fm export",
-        {"artist": 0, "release": 1, "title": 2, "time": 3},
-        shape={2: rf"(?!{NUMBER}$).*", 3: SPELLED_DATE},
-        widths=(4, 5, 6),
-    ),
-    Layout(
-        "Last.fm 1K",
-        {"user_id": 0, "time": 1, "artist": 3, "title": 5},  # Many rows lack the two ids.
-        shape={1: TIME},
-        widths=(6,),
-        media={"musicbrainz_id": 4},
-        is_export=False,
-    ),
-    Layout(
-        "MovieLens",
-        {"user_id": 0, "song_id": 1, "rating": 2, "time": 3},
-        shape={2: NUMBER, 3: TIME},
-        widths=(4,),
-        format="::|colon-colon|double.colon",
-        is_export=False,
-    ),
-    Layout(
-        "a timed log",
-        {"user_id": 0, "song_id": 1, "time": 2},
-        shape={2: TIME},
-        widths=(3,),
-        is_export=False,
-    ),
-    Layout(
-        "a timed log",
-        {"user_id": 0, "time": 1, "song_id": 2},
-        # Song ids can look like Unix times too, but then a small number follows: their count.
-        shape={1: TIME, 2: r"(?!\d\d?(\.0*)?$).*"},
-        widths=(3,),
-        is_export=False,
-    ),
-)
-LINES = Layout('"artist - title" lines', {"line": 0})
-USUAL = Layout("", {}, is_export=False)
+_TABLE = tomllib.loads(Path(__file__).with_name("layouts.toml").read_text(encoding="utf-8"))
+LAYOUTS = [Layout(**row) for row in _TABLE["layout"]]
+LINES = Layout('"artist - title" lines', columns={"line": 0})
+USUAL = Layout("", is_export=False)

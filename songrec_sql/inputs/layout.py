@@ -89,7 +89,8 @@ def is_blank(line: str) -> bool:
 
 
 def is_comment(line: str) -> bool:
-    return re.match(r"# |#[A-Z]+/", line) is not None  # The second, as in #AUDIOSCROBBLER/1.1
+    # A .scrobbler.log starts with lines such as "#TZ/UTC" and "#ARTIST #ALBUM".
+    return re.match(r"# |#[A-Z]+(/| #)", line) is not None
 
 
 def filled_width(cells: Sequence[str]) -> int:

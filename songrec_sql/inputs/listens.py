@@ -11,6 +11,7 @@ import duckdb
 
 from songrec_sql.db.templates import render
 from songrec_sql.errors import OptionError
+from songrec_sql.inputs import times
 from songrec_sql.inputs.choosing import choose_parts
 from songrec_sql.inputs.columns import known_names
 from songrec_sql.inputs.formats import open_tables
@@ -41,8 +42,8 @@ class StagedListens:
     def scan(self, work: Callable[[], Result]) -> Result:
         """Runs `work`, which reads the view. A bad row becomes an InputError with its line.
 
-        A file may prove untidy, or its times unreadable, only midway, and a log may grow while
-        it is read. Then `work` runs again, so it must first undo what it did before.
+        A file may prove untidy only midway, and a log may grow while it is read. Then `work` runs
+        again, so it must first undo what it did before.
         """
         while True:
             self._make_view("staged_plays" if self.history else "staged_listens", self.parts)
@@ -68,13 +69,12 @@ class StagedListens:
         )
 
     def _mended_any(self) -> bool:
-        before = [(part.table.in_place, part.has_times) for part in self.parts]
+        before = [part.table.in_place for part in self.parts]
         has_grown = self._froze_any()
         for part in self.parts:
             if not self.options["skip_bad_rows"]:
                 part.table.report(part.bad_rows(self.connection), skip_bad_rows=False)
-            part.check_times(self.connection)
-        return has_grown or before != [(part.table.in_place, part.has_times) for part in self.parts]
+        return has_grown or before != [part.table.in_place for part in self.parts]
 
     def _froze_any(self) -> bool:
         grown = [part for part in self.parts if part.table.has_changed()]
@@ -98,6 +98,7 @@ def stage_listens(
     """Opens the sources, for `scan` to read as the view in sql/staging/listens.sql."""
     if sum(isinstance(source, str) and source == "-" for source in sources) > 1:
         raise OptionError("Standard input can be read only once: give - once.")
+    times.check_zone(connection, options["time_zone"])
     names = known_names(options)
     tables: list[Table] = []
     try:

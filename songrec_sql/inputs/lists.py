@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from songrec_sql.db.templates import render
 from songrec_sql.errors import InputError
+from songrec_sql.inputs import documents
 from songrec_sql.inputs.files import decoded, display_name, read_bytes, refuse_binary
 from songrec_sql.inputs.layout import normal_name
 from songrec_sql.inputs.options import Location, log
@@ -36,7 +37,10 @@ def read_ids(path: Location, encoding: str = "utf-8", column: str = "song_id") -
     """The ids or names in a file that has one to a line, or in its `column` if it has a header."""
     name = display_name(path)
     with decoded(name, io.BytesIO(read_bytes(path)), encoding) as text:
-        lines = [line for _, line in filled_lines(refuse_binary(name, text.read(), encoding))]
+        content = refuse_binary(name, text.read(), encoding)
+    if column == "song_id" and (kind := documents.kind_of(content)) in documents.PLAYLISTS:
+        return documents.song_names(name, kind or "", content)
+    lines = [line for _, line in filled_lines(content)]
     for separator in ",;\t":
         header = [normal_name(cell) for line in lines[:1] for cell in line.split(separator)]
         if len(header) > 1 and normal_name(column) in header:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from songrec_sql.inputs import known
-from songrec_sql.inputs.columns import label, mostly, positions
+from songrec_sql.inputs.columns import label, mostly, place, positions
 from songrec_sql.inputs.options import log
 from songrec_sql.inputs.table import Table, is_nested
 
@@ -42,7 +42,8 @@ def find_media(table: Table, layout: known.Layout | None = None) -> Media:
     if layout:
         del roles["is_missing"]
         width = len(next(iter(table.sample), ()))
-        roles |= {role: [at] if at and at < width else [] for role, at in layout.media.items()}
+        places = {role: place(table, column) for role, column in layout.media.items()}
+        roles |= {role: [] if at is None or at >= width else [at] for role, at in places.items()}
     named, durations = positions(table, [known.MILLISECONDS]), roles["duration"]
     for at in [at for at in durations if at not in named]:
         if mostly(table, at, _TOO_MANY_MILLISECONDS):

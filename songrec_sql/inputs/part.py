@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import duckdb
 
 from songrec_sql.db.templates import render
+from songrec_sql.errors import InputError
 from songrec_sql.inputs import times
-from songrec_sql.inputs.columns import describe, label, track_id_column
-from songrec_sql.inputs.known import NAMES, Layout
+from songrec_sql.inputs.columns import describe, label, mostly, track_id_column, unused
+from songrec_sql.inputs.files import File
+from songrec_sql.inputs.known import LINES, NAMES, Layout
 from songrec_sql.inputs.options import ReadOptions, log
 from songrec_sql.inputs.table import (
     EXAMPLES,
@@ -38,6 +39,7 @@ _CAUSES = {
     "negative": "the play count {plays} is negative",
     "too large": f"the play count {{plays}} is over the limit of {MAX_PLAYS:,}",
     "ambiguous": "the play count {plays} is ambiguous: it may have thousands or decimals",
+    "time": "the time {plays} is not written as the others are (see --time-format)",
     "unreadable": "the play count {plays} is not a whole number (see --plays-column)",
 }
 _REASONS = {
@@ -48,6 +50,7 @@ _REASONS = {
     "no song": "with no song, such as podcasts",
     "other event": "that are no play of music",
 }
+_GROUPED = r"[1-9]\d{0,2}([.,]\d{3})+"
 _JUDGING = {"seconds", "milliseconds", "skipped", "event", "rating"}
 
 
@@ -63,6 +66,8 @@ class ListensTable:
     is_personal: bool
     """Whether it is one person's plays, where a row with no song is a podcast, and not bad."""
     spelling: times.Spelling | None = None
+    has_dates_only: bool = False
+    """Whether every time is midnight, which is how many programs write dates."""
     reasons: dict[str, int] = field(default_factory=dict)
     """How many rows are no listens, for each reason."""
 
@@ -72,7 +77,13 @@ class ListensTable:
 
     @property
     def has_sessions(self) -> bool:
-        return "session" in self.columns
+        return "session" in self.columns or self.playlist is not None
+
+    @property
+    def playlist(self) -> str | None:
+        """The name of a file that is one playlist. It is the session, and its user."""
+        is_one = self.layout.is_playlist and "session" not in self.columns
+        return re.sub(r"(?s).*[/\\]|(\.\w{2,4})+$", "", self.table.name) if is_one else None
 
     @property
     def left_out(self) -> int:
@@ -84,13 +95,15 @@ class ListensTable:
 
     def rows(self, connection: DuckDBPyConnection, also: Columns | None = None) -> str:
         """A query with a column for every role, NULL where the input lacks it."""
-        columns = dict.fromkeys([*NAMES, "line"]) | dict(self.columns) | dict(also or {})
+        columns = dict.fromkeys([*NAMES, "line", *self.layout.columns])
+        columns |= {**self.columns, **(also or {})}
         columns["track_id"] = track_id_column(self.table)
         return render(
             "staging/named_rows",
             scan=self.table.scan(connection, columns),
             has=self.columns,
-            noise=self.layout.noise,
+            rewrite=self.layout.rewrite,
+            playlist=self.playlist,
             is_personal=self.is_personal,
         )
 
@@ -108,6 +121,9 @@ class ListensTable:
             only_event=self.layout.only_event,
             min_seconds=self.options["min_seconds"],
             spelling=self.spelling,
+            has_dates_only=self.has_dates_only,
+            zone=self.options["time_zone"],
+            counts_local_seconds=self.options["time_zone"] and self._counts_local_seconds,
             decimal_commas=any("," in count for count in counts),
             dotted_thousands=self.table.dotted_thousands and not has_decimals,
             quoted=self.table.quoted,
@@ -118,9 +134,11 @@ class ListensTable:
     def prepare(self, connection: DuckDBPyConnection) -> None:
         """Says how the input is read, and settles all that must be known before it is scanned."""
         notes = [describe(self.table, self.columns, self.layout)]
-        if "line" in self.columns:
+        if self.layout is LINES:
             notes = [f'{self.table.name}: read as "artist - title" lines']
-        if "user_id" not in self.columns:
+        if self.playlist is not None:
+            notes.append(f"all are the playlist {shown(self.playlist)}")
+        elif "user_id" not in self.columns:
             notes.append("all are one person's plays")
         if "song_id" not in self.columns and "artist" in self.columns:
             notes.append('song ids are "artist - title" (see --song-column)')
@@ -128,13 +146,14 @@ class ListensTable:
             has_more = len(self.table.header or ()) > len(self.columns) or "rating" in self.columns
             notes.append("each row is one play" + (" (see --plays-column)" if has_more else ""))
         log.info("%s", "; ".join(notes))
+        self._check_columns()
         # Counting what is left out reads the input whole, so it must be known to be readable.
         self.table.prepare(connection, thorough=self._leaves_out)
-        if self.options["skip_bad_rows"] or self.table.malformed.count:
-            self.table.report(self.bad_rows(connection), self.options["skip_bad_rows"])
         try:
             if "time" in self.columns:
                 self._choose_spelling(connection)
+            if self.options["skip_bad_rows"] or self.table.malformed.count:
+                self.table.report(self.bad_rows(connection), self.options["skip_bad_rows"])
             self.count_left_out(connection)
         except duckdb.Error as error:
             raise unreadable(self.table.name, error) from None
@@ -149,12 +168,6 @@ class ListensTable:
         if self._leaves_out:
             query = render("staging/left_out", checked=self.checked(connection))
             self.reasons = dict(connection.execute(query).fetchall())
-
-    def check_times(self, connection: DuckDBPyConnection) -> None:
-        """Scans every time, and gives them all up if one cannot be read."""
-        if self.spelling:
-            with connection.cursor() as cursor:
-                self._settle(times.fitting(cursor, [self.spelling], rows=self.rows(cursor)))
 
     def bad_rows(self, connection: DuckDBPyConnection) -> BadRows:
         """Scans the source alone: once if it is clean, and again for the places if it is not."""
@@ -180,27 +193,46 @@ class ListensTable:
         at = self.columns.get(role)
         return [] if at is None else [row[at] for row in self.table.sample]
 
-    def _choose_spelling(self, connection: DuckDBPyConnection) -> None:
-        """By the first rows if they leave one choice, which the scan then checks on every row."""
-        candidates = times.spellings(connection, self.options["time_format"])
-        fits = times.fitting(connection, candidates, values=self._first_values("time"))
-        if len(fits) > 1:
-            if not self.options["skip_bad_rows"]:  # Else they are known already.
-                self.table.report(self.bad_rows(connection), skip_bad_rows=False)
-            fits = times.fitting(connection, fits, rows=self.rows(connection))
-            if len(fits) == len(candidates):
-                return  # All fit only where there is no time to read.
-        self._settle(fits)
+    @property
+    def _counts_local_seconds(self) -> bool:
+        """A player that knows no zone writes its own clock as a Unix time."""
+        paths = self.table.paths if "scrobbler" in self.layout.name else ()
+        return any(b"#TZ/UNKNOWN" in File("", path).start(200) for path in paths)
 
-    def _settle(self, fits: Sequence[times.Spelling]) -> None:
-        self.spelling = fits[0] if len(fits) == 1 else None
-        if self.spelling is None:
+    def _check_columns(self) -> None:
+        table, at = self.table, self.columns.get("milliseconds")
+        if at is not None and self.options["min_seconds"] and mostly(table, at, _GROUPED):
+            raise InputError(
+                f"{table.name}: the milliseconds in {label(table, at)} have thousands separators. "
+                "Save them as plain numbers, or pass --min-seconds 0 to keep every play."
+            )
+        for at, holding, flag in () if self.layout.marks else unused(table, self.columns):
+            advice = f"If it has {holding}, name it with {flag}."
+            log.warning(f"{table.name}: {label(table, at)} is not used. {advice}")
+
+    def _choose_spelling(self, connection: DuckDBPyConnection) -> None:
+        """By the first rows if they leave no doubt. A time spelled otherwise is a bad row."""
+        given, usual = self.options["time_format"], self.layout.time_format
+        candidates = times.spellings(connection, given)
+        if usual and not given:
+            candidates.insert(0, [usual])
+        fits = times.best(connection, candidates, values=self._first_values("time"))
+        is_decisive = 2 * fits[0].read > fits[0].times
+        if len(fits) > 1 or not is_decisive or fits[0].read == fits[0].at_midnight:
+            self.bad_rows(connection)  # This tidies the file, if it cannot be scanned as it is.
+            candidates = [fit.spelling for fit in fits] if is_decisive else candidates
+            fits = times.best(connection, candidates, rows=self.rows(connection))
+        spelling, count, read, at_midnight = fits[0]
+        is_clear = 2 * read > count and (len(fits) == 1 or spelling == [usual])
+        if count and (given or is_clear):
+            self.spelling, self.has_dates_only = spelling, read == at_midnight > 1
+        elif count:
             log.warning(
                 "%s: read without times, as those in %s %s. Say how they are written with "
                 "--time-format, such as '%%d/%%m/%%Y %%H:%%M' or unix.",
                 self.table.name,
                 label(self.table, self.columns["time"] or 0),
-                "may have the day or the month first" if fits else "cannot all be read",
+                "may have the day or the month first" if 2 * read > count else "cannot be read",
             )
 
     def _problems(self, cursor: DuckDBPyConnection, *, numbered: bool) -> BadRows:

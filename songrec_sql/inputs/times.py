@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import duckdb
 
@@ -21,6 +21,15 @@ _DATES = ("%d %b %Y", "%b %d, %Y", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y
 _GIVEN = {"iso": "iso", "unix": "seconds", "unix-ms": "milliseconds"}
 
 
+class Fit(NamedTuple):
+    """How a spelling fares on some times."""
+
+    spelling: Spelling
+    times: int
+    read: int
+    at_midnight: int
+
+
 def spellings(connection: DuckDBPyConnection, time_format: str | None) -> list[Spelling]:
     """The spellings to try: the one given, or else all that are known."""
     if time_format is None:
@@ -30,7 +39,7 @@ def spellings(connection: DuckDBPyConnection, time_format: str | None) -> list[S
     try:
         if "%" in time_format:
             with connection.cursor() as cursor:
-                fitting(cursor, [[time_format]], values=["0"])
+                best(cursor, [[time_format]], values=["0"])
             return [[time_format]]
     except duckdb.Error:
         pass
@@ -40,14 +49,21 @@ def spellings(connection: DuckDBPyConnection, time_format: str | None) -> list[S
     )
 
 
-def fitting(
+def check_zone(connection: DuckDBPyConnection, zone: str | None) -> None:
+    query = "FROM pg_timezone_names() WHERE lower(name) = lower(?)"
+    if zone is not None and not connection.execute(query, [zone]).fetchall():
+        raise OptionError(f"time_zone must be a name such as Europe/Oslo or UTC, not {zone!r}.")
+
+
+def best(
     connection: DuckDBPyConnection,
     candidates: Sequence[Spelling],
     *,
     values: Sequence[str] = (),
     rows: str | None = None,
-) -> list[Spelling]:
-    """The candidates that read every one of the `values`, or every time in the query `rows`."""
+) -> list[Fit]:
+    """The candidates that read the most of the `values`, or of the times in the query `rows`."""
     query = render("staging/fitting_times", spellings=candidates, texts=values, rows=rows)
-    [fits] = connection.execute(query).fetchall()
-    return [spelling for spelling, fit in zip(candidates, fits, strict=True) if fit is not False]
+    [(times, *counts)] = connection.execute(query).fetchall()
+    fits = [Fit(each, times, *counts[2 * at : 2 * at + 2]) for at, each in enumerate(candidates)]
+    return [fit for fit in fits if fit.read == max(counts)]

@@ -30,6 +30,13 @@ class ReadOptions(TypedDict, total=False):
     time_format: Annotated[
         str | None, Text("iso, unix, unix-ms, or like '%d/%m/%Y %H:%M'.", metavar="FORMAT")
     ]
+    time_zone: Annotated[
+        str | None, Text("Of times that name none, such as Europe/Oslo.", metavar="ZONE")
+    ]
+    seconds_column: Annotated[str | None, Text("The column of seconds played.", metavar="NAME")]
+    milliseconds_column: Annotated[
+        str | None, Text("The column of milliseconds played.", metavar="NAME")
+    ]
     session_column: Annotated[
         str | None, Text("The column of sessions or playlists.", metavar="NAME")
     ]

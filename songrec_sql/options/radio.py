@@ -3,6 +3,7 @@
 from typing import Annotated, TypedDict
 
 from songrec_sql.options.asking import Filters, Indexed
+from songrec_sql.options.data import ReadOptions
 from songrec_sql.options.kinds import Count, Number
 
 # Each song is chosen in a step of its own, which takes about a millisecond.
@@ -26,4 +27,8 @@ class WalkOptions(TypedDict, total=False):
 
 
 class RadioOptions(WalkOptions, Filters, Indexed, total=False):
+    pass
+
+
+class HistoryRadioOptions(RadioOptions, ReadOptions, total=False):
     pass

@@ -27,8 +27,9 @@ from songrec_sql.options.asking import (
 from songrec_sql.options.building import Scheduler
 from songrec_sql.options.data import ReadOptions
 from songrec_sql.options.kinds import checked, text, texts
-from songrec_sql.options.radio import RADIO_LENGTH, RadioLength, RadioOptions
+from songrec_sql.options.radio import RADIO_LENGTH, HistoryRadioOptions, RadioLength, RadioOptions
 from songrec_sql.options.recency import refuse_recency
+from songrec_sql.options.sequence import LATEST_PLAYS
 from songrec_sql.query.choosing import Chooser
 from songrec_sql.query.exported_history import Files, matched_seeds, matching
 from songrec_sql.query.model_messages import announce_choice, announce_source
@@ -143,6 +144,16 @@ class Answerer(ABC, Generic[Answer]):
         """A playlist that flows from song to song, and stays near `songs` or the user's taste."""
         given = _start(songs, user) | _set(RadioOptions, options)
         return self._ask("radio", **checked(RadioLength, {"n": n}), **given)
+
+    def radio_from_history(
+        self, file: Files, n: int = RADIO_LENGTH, **options: Unpack[HistoryRadioOptions]
+    ) -> Answer:
+        """A radio near the songs that an export or a playlist has most often."""
+        asking: dict[str, Any] = dict(options)
+        with self._handle.reading() as store:
+            found = matched_seeds(store, file, asking)
+            seeds = sorted(zip(*found.values(), strict=True), key=lambda seed: (-seed[1], seed[0]))
+            return self.radio([seed[0] for seed in seeds[:LATEST_PLAYS]], n, **asking)
 
     def similar(self, song: Id, n: int = DEFAULT_N, **options: Unpack[SimilarOptions]) -> Answer:
         """The n songs most similar to one, given by id, title or "artist - title"."""

@@ -68,7 +68,8 @@ class Batch:
                     raise
                 try:
                     staged = stage(
-                        stack, {k: v for k, v in remembered.items() if k == "min_seconds"}
+                        stack,
+                        {k: v for k, v in remembered.items() if k in ("min_seconds", "time_zone")},
                     )
                 except InputError:
                     raise error from None

@@ -3,7 +3,7 @@
 WITH bad_rows AS (
     SELECT
         row_number,
-        plays::VARCHAR AS plays_text,
+        CASE WHEN has_bad_time THEN time ELSE plays::VARCHAR END AS plays_text,
         CASE
             WHEN user_id IS NULL AND song_id IS NULL THEN 'no values'
             WHEN NOT {{ is_filled("user_id") }} THEN 'no user'
@@ -11,6 +11,7 @@ WITH bad_rows AS (
 {% if quoted %}
             WHEN contains(user_id || song_id, chr(10)) THEN 'line break'
 {% endif %}
+            WHEN has_bad_time THEN 'time'
             WHEN NOT {{ is_filled("plays_text") }} THEN 'no count'
             WHEN amount IS NULL AND regexp_full_match(plays_text, '\s*\d{1,3}(\.\d{3})+\s*')
                 THEN 'ambiguous'

@@ -1,7 +1,7 @@
 -- One row per row of one input. `is_listen` is NULL for a bad row, and false for a row that is
 -- rightly no listen: one with a `reason`, a count of 0, a blank row or a repeated header.
 {% from "staging/values.sql" import as_seconds, is_filled %}
-{% from "staging/times.sql" import HAS_TIME, is_date_only, played_at %}
+{% from "staging/times.sql" import HAS_TIME, is_date_only, played_at_in %}
 {% set seconds = as_seconds("seconds") if "seconds" in has
     else as_seconds("milliseconds", in_milliseconds=true) if "milliseconds" in has else "NULL" %}
 WITH counted AS (
@@ -9,8 +9,8 @@ WITH counted AS (
         *,
         {{ "row_number() OVER ()" if numbered else "0" }} AS row_number,
 {% if spelling %}
-        CASE WHEN {{ HAS_TIME }} THEN {{ played_at(spelling) }} END AS played_at,
-        CASE WHEN {{ HAS_TIME }} THEN {{ is_date_only(spelling) }} END AS is_date_only,
+        CASE WHEN {{ HAS_TIME }} THEN {{ played_at_in(spelling, none if has_dates_only else zone, counts_local_seconds) }} END AS played_at,
+        CASE WHEN {{ HAS_TIME }} THEN {{ "true" if has_dates_only else is_date_only(spelling) }} END AS is_date_only,
 {% else %}
         NULL::TIMESTAMP AS played_at,
         NULL::BOOLEAN AS is_date_only,
@@ -68,11 +68,12 @@ WITH counted AS (
 
 SELECT
     *,
+    {{ "played_at IS NULL AND " ~ HAS_TIME if spelling else "false" }} AS has_bad_time,
     CASE
 {% if leaves_out %}
         WHEN reason IS NOT NULL THEN false
 {% endif %}
-        WHEN NOT is_filler
+        WHEN NOT is_filler AND NOT has_bad_time
             AND {{ is_filled("user_id") }}
             AND {{ is_filled("song_id") }}
 {% if quoted %}

@@ -1,6 +1,5 @@
 -- One row per listen as the inputs have it: a user and song may repeat, and no count is 0.
 -- The checks are a filter, so a scan makes them whichever columns it reads.
-{% from "staging/times.sql" import HAS_TIME %}
 CREATE OR REPLACE TEMP VIEW {{ view }} AS
 {% for part, checked in parts %}
 SELECT
@@ -27,12 +26,6 @@ FROM (
 {{ checked }}
 )
 WHERE coalesce(is_listen, {{ "false" if skip else "error('A row of the listens is bad.')" }})
-{% if part.has_times %}
-    AND CASE
-        WHEN played_at IS NOT NULL OR is_filler OR NOT {{ HAS_TIME }} THEN true
-        ELSE error('A time in the listens is unreadable.')
-    END
-{% endif %}
 {{ "UNION ALL" if not loop.last }}
 {% else %}
 SELECT

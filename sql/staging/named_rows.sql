@@ -3,8 +3,6 @@
 {% macro name(role) -%}
 {% if "line" in has -%}
     nullif(regexp_extract(trim(line), '^(.+?)\s[-–—]\s(.+)$', {{ 1 if role == "artist" else 2 }}), '')
-{%- elif role in noise -%}
-    regexp_replace({{ role }}, {{ noise[role] | literal }}, '')
 {%- else -%}
     {{ "trim(%s)" % role if is_personal else role }}
 {%- endif %}
@@ -15,8 +13,11 @@
 {%- endset %}
 SELECT
     * REPLACE (
+{% if playlist is not none %}
+        {{ playlist | literal }} AS session,
+{% endif %}
 {% if "user_id" not in has %}
-        'me' AS user_id,
+        {{ (playlist or "me") | literal }} AS user_id,
 {% endif %}
 {% if "line" in has %}
         trim(line, ' ' || chr(9) || chr(26) || chr(65279))
@@ -33,6 +34,10 @@ SELECT
 FROM (
     SELECT * REPLACE ({{ name("title") }} AS title, {{ name("artist") }} AS artist)
     FROM (
+{% if rewrite %}
+        SELECT * REPLACE ({% for role, sql in rewrite.items() %}{{ sql }} AS {{ role }}, {% endfor %}) FROM (
+{% endif %}
 {{ scan }}
+{{ ")" if rewrite }}
     )
 )

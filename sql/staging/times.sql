@@ -12,7 +12,7 @@ make_timestamp(coalesce(
         WHEN NOT (time LIKE '____-%' OR time LIKE '____/%') THEN NULL
         WHEN strlen(time) <= 16 OR ends_with(time, 'Z')
             OR NOT regexp_matches(time, ':.*[-+A-Za-z]') THEN epoch_us(try_cast(time AS TIMESTAMP))
-        ELSE epoch_us(try_cast(time AS TIMESTAMPTZ))
+        ELSE epoch_us(try_cast(regexp_replace(time, ' ([-+][\d:]+)$', '\1') AS TIMESTAMPTZ))
     END
 {% elif format == "epoch" %}
     -- Seconds from 1973 or milliseconds from 1990, to 2100. Other numbers could be anything.
@@ -30,6 +30,19 @@ make_timestamp(coalesce(
     {{ "," if not loop.last }}
 {% endfor %}
 ))
+{%- endmacro %}
+
+{# The same, where a clock time that names no zone is one of `zone`. #}
+{% macro played_at_in(formats, zone, counts_local_seconds) -%}
+{% if zone and (counts_local_seconds or formats[0] not in ("epoch", "seconds", "milliseconds")) -%}
+    CASE
+        WHEN {{ is_date_only(formats) }} OR regexp_matches(time, '(?i):\d\d(\.\d+)? ?([-+]\d|[^\d\s:.AP]|[AP][^M])')
+            THEN {{ played_at(formats) }}
+        ELSE make_timestamp(epoch_us(timezone({{ zone | literal }}, {{ played_at(formats) }})))
+    END
+{%- else -%}
+    {{ played_at(formats) }}
+{%- endif %}
 {%- endmacro %}
 
 {% macro is_date_only(formats) -%}

@@ -56,7 +56,7 @@ def test_a_packed_file_is_read_whole_or_not_at_all(listens, write, pack):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (zipped(TEXT, ["xl/workbook.xml", "b.xml"]), "Save it as CSV"),
+        (zipped(TEXT, ["META-INF/manifest.xml", "b.xml"]), "Save it as .xlsx or CSV"),
         (TEXT.decode().encode("utf-16-le"), "NUL bytes.*--encoding"),
         (b"PAR1\x15\x04 cut short", "cannot be read"),
         (b'{"user": \n', "not valid JSON Lines"),

@@ -15,6 +15,8 @@ _XML_START = """<?xml version="1.0" encoding="UTF-8"?>
   <title>songrec</title>
   <trackList>
 """
+# ListenBrainz refuses a playlist that does not say whether it is public.
+_PRIVATE = {"https://musicbrainz.org/doc/jspf#playlist": {"public": False}}
 # XML cannot hold these, even as character references.
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -33,7 +35,7 @@ def xml_lines(tracks: Iterable[Track]) -> Iterator[str]:
 
 
 def json_lines(tracks: Iterable[Track]) -> Iterator[str]:
-    yield '{"playlist": {"title": "songrec", "track": ['
+    yield f'{{"playlist": {{"title": "songrec", "extension": {json.dumps(_PRIVATE)}, "track": ['
     for number, track in enumerate(tracks):
         text = terminal_json(json.dumps(_elements(track), ensure_ascii=False))
         yield f"{',' if number else ''}\n  {text}"
