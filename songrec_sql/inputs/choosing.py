@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ from songrec_sql.inputs.formats import EmptyTable, open_tables
 from songrec_sql.inputs.known import LINES, Layout
 from songrec_sql.inputs.options import ReadOptions, Scratch, log
 from songrec_sql.inputs.part import ListensTable
-from songrec_sql.inputs.table import Columns, Table
+from songrec_sql.inputs.table import Columns, Table, shown
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -47,8 +48,7 @@ def choose_parts(
             _refuse_several_people(read, layout, columns)
             unused = ("user_id", "session", "position")
             columns = {role: at for role, at in columns.items() if role not in unused}
-        is_of_playlists = layout.is_export and columns.get("user_id") == columns.get("session")
-        is_personal = "user_id" not in columns or is_of_playlists
+        is_personal = "user_id" not in columns or bool(layout.lists)
         parts.append(ListensTable(number, read, layout, columns, options, is_personal))
     # Beside an export's plays lie its library and playlists, which name songs but are no plays.
     has_export = any(part.layout.is_export and part.layout.marks for part in parts)
@@ -57,6 +57,7 @@ def choose_parts(
         for p in parts
         if has_export and p.table.is_member and not p.layout.marks and p.is_personal
     ]
+    _name_playlists([p for p in parts if p.layout.is_playlist and "session" not in p.columns])
     played = {p.layout.name for p in parts if p.layout.marks and not p.has_sessions}
     for part in [p for p in parts if p.table.is_member and p.layout.marks]:
         if part.layout.gives_way in played or (played and part.has_sessions):
@@ -67,7 +68,29 @@ def choose_parts(
             raise refusal
     for table in [*(table for table, _ in refusals), *(part.table for part in extras)]:
         log.warning("%s: skipped, as its columns are not those of listens", table.name)
-    return [part for part in parts if part not in extras]
+    parts = [part for part in parts if part not in extras]
+    _refuse_unlike_sheets(parts)
+    return parts
+
+
+def _name_playlists(parts: Sequence[ListensTable]) -> None:
+    """After their files or, where two have one name, their whole paths."""
+    names = [re.sub(r"(?s).*[/\\]|(\.\w{2,4})+$", "", part.table.name) for part in parts]
+    uses = Counter(names)
+    for part, name in zip(parts, names, strict=True):
+        part.playlist = name if name and uses[name] == 1 else part.table.name
+
+
+def _refuse_unlike_sheets(parts: Sequence[ListensTable]) -> None:
+    """One may be a summary of another."""
+    first: dict[str, ListensTable] = {}
+    for part in (part for part in parts if part.table.is_sheet):
+        book, _, sheet = part.table.name.rpartition("/")
+        if (other := first.setdefault(book, part)).columns.keys() != part.columns.keys():
+            raise InputError(
+                f"{book}: the sheets {shown(other.table.name.rpartition('/')[2])} and "
+                f"{shown(sheet)} hold listens in different columns. Choose one with --table."
+            )
 
 
 def _refuse_several_people(table: Table, layout: Layout, columns: Columns) -> None:

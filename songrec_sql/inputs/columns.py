@@ -29,10 +29,13 @@ _CHOSEN = (
 _TYPES = ("token", "token_seq", "float")
 
 _OF_A_TIME = r"time|date|when|stamp|(played|listened|created|started|ended)(at|on)?$"
-_OF_A_LENGTH = r"(?=.*(play|listen|stream|watch|heard))(?=.*(time|duration|sec|millis|^ms|ms$))"
+_CLOCK = r"\d\d?:\d\d(:[\d.]+)?( [AP]M)?"
+_OF_A_LENGTH = (
+    r"^listened$|(?=.*(play|listen|stream|watch|heard))(?=.*(time|duration|sec|millis|^ms|ms$))"
+)
 _WORTH_HAVING = (
     (["time"], "times", _OF_A_TIME, TIME),
-    (["seconds", "milliseconds"], "lengths played", _OF_A_LENGTH, r"\d{1,8}([.,:]\d*)?"),
+    (["seconds", "milliseconds"], "lengths played", _OF_A_LENGTH, r"\d{1,8}([.,:]\d*)*"),
 )
 
 Found = dict[str, int | None]
@@ -252,6 +255,14 @@ def _by_name(table: Table, found: Found, *, history: bool) -> Found:
     for role, ranks in NAMES.items():
         if role != "song_id":
             fill(role, ranks)
+    time, date, clock = found.get("time"), _first(table, ["date day"]), _first(table, ["time"])
+    if (
+        clock is not None
+        and date is not None
+        and time in (date, clock)
+        and mostly(table, clock, _CLOCK)
+    ):
+        found |= {"time": date, "clock": clock}
     # Beside a count, a rating of 0 means not rated.
     if found.get("plays") not in (None, found.get("rating")):
         found.pop("rating", None)

@@ -54,7 +54,7 @@ class DelimitedTable(TextTable):
 
     def __init__(self, file: File, layout: Layout, encoding: str, scratch: Scratch) -> None:
         super().__init__(file, encoding, scratch)
-        self._layout, self.format = layout, layout.describe()
+        self._layout, self.format = layout, "a sheet" if file.is_sheet else layout.describe()
         self.header, self.sample, self.quoted = layout.header, layout.sample, layout.dialect.quoted
 
     def prepare(self, connection: DuckDBPyConnection, *, thorough: bool) -> None:

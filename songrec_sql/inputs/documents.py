@@ -67,10 +67,9 @@ KINDS: dict[str, tuple[str, Callable[[str], Records]]] = {
 }
 
 
-PLAYLISTS = ("M3U", "XSPF", "JSPF")
-
-
-def kind_of(text: str) -> str | None:
+def kind_of(name: str, text: str) -> str | None:
+    if name.lower().endswith((".m3u", ".m3u8")):  # It may be bare paths.
+        return "M3U"
     return next((kind for kind, (start, _) in KINDS.items() if re.match(start, text)), None)
 
 
@@ -83,7 +82,10 @@ def records(name: str, kind: str, text: str) -> list[dict[str, Any]]:
 
 def song_names(name: str, kind: str, text: str) -> list[str]:
     """A playlist's songs, as "artist - title"."""
-    parts = (map(song.get, ("creator", "title", "name")) for song in records(name, kind, text))
+    parts = (
+        map(song.get, ("creator", "title", "Artist", "Name", "name"))
+        for song in records(name, kind, text)
+    )
     return [found for each in parts if (found := " - ".join(map(str, filter(None, each))))]
 
 

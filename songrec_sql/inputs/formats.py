@@ -32,7 +32,7 @@ from songrec_sql.inputs.frames import open_frame
 from songrec_sql.inputs.json_files import JSON_START, JsonTable
 from songrec_sql.inputs.options import ReadOptions, Scratch, Source, log
 from songrec_sql.inputs.parquet import ParquetTable
-from songrec_sql.inputs.table import Table, unreadable
+from songrec_sql.inputs.table import Table, shown, unreadable
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -94,6 +94,12 @@ def open_tables(
             return [open_file(file)]
         files, tables = [inner for file in files for inner in _inside(file, scratch)], []
         _refuse_lake(name, [Path(file.name) for file in files])
+        if (sheet := options.get("table")) and any(file.is_sheet for file in files):
+            files = [
+                f for f in files if f.is_sheet and f.name.lower().endswith(f"/{sheet.lower()}")
+            ]
+            if not files:
+                raise InputError(f"{name}: has no sheet {shown(sheet)}.")
         for file in files:
             try:
                 tables.append(open_file(unpacked(file, scratch)))
@@ -159,7 +165,7 @@ def _open_file(
     with file.text(encoding) as text:
         head = text.read(4096)
     is_metadata = role == "metadata"
-    if kind := documents.kind_of(head):
+    if kind := documents.kind_of(file.name, head):
         lines = documents.as_json_lines(file, kind, encoding, scratch)
         if not lines.size:
             return EmptyTable(file)

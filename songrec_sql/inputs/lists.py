@@ -38,8 +38,8 @@ def read_ids(path: Location, encoding: str = "utf-8", column: str = "song_id") -
     name = display_name(path)
     with decoded(name, io.BytesIO(read_bytes(path)), encoding) as text:
         content = refuse_binary(name, text.read(), encoding)
-    if column == "song_id" and (kind := documents.kind_of(content)) in documents.PLAYLISTS:
-        return documents.song_names(name, kind or "", content)
+    if column == "song_id" and (kind := documents.kind_of(name, content)):
+        return documents.song_names(name, kind, content)
     lines = [line for _, line in filled_lines(content)]
     for separator in ",;\t":
         header = [normal_name(cell) for line in lines[:1] for cell in line.split(separator)]

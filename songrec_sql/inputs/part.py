@@ -50,6 +50,10 @@ _REASONS = {
     "no song": "with no song, such as podcasts",
     "other event": "that are no play of music",
 }
+# A workbook's dates come with a time of midnight.
+_WITH_CLOCK = {
+    "time": "concat_ws(' ', regexp_replace(time, '[ T]00:00:00$', ''), nullif(clock, ''))"
+}
 _GROUPED = r"[1-9]\d{0,2}([.,]\d{3})+"
 _JUDGING = {"seconds", "milliseconds", "skipped", "event", "rating"}
 
@@ -65,6 +69,8 @@ class ListensTable:
     options: ReadOptions
     is_personal: bool
     """Whether it is one person's plays, where a row with no song is a podcast, and not bad."""
+    playlist: str | None = None
+    """The name of a file that is one playlist. It is the session, and its user."""
     spelling: times.Spelling | None = None
     has_dates_only: bool = False
     """Whether every time is midnight, which is how many programs write dates."""
@@ -80,10 +86,8 @@ class ListensTable:
         return "session" in self.columns or self.playlist is not None
 
     @property
-    def playlist(self) -> str | None:
-        """The name of a file that is one playlist. It is the session, and its user."""
-        is_one = self.layout.is_playlist and "session" not in self.columns
-        return re.sub(r"(?s).*[/\\]|(\.\w{2,4})+$", "", self.table.name) if is_one else None
+    def is_of_playlists(self) -> bool:
+        return self.layout.is_playlist or bool(self.layout.lists)
 
     @property
     def left_out(self) -> int:
@@ -102,7 +106,7 @@ class ListensTable:
             "staging/named_rows",
             scan=self.table.scan(connection, columns),
             has=self.columns,
-            rewrite=self.layout.rewrite,
+            rewrite=_WITH_CLOCK if "clock" in self.columns else self.layout.rewrite,
             playlist=self.playlist,
             is_personal=self.is_personal,
         )
@@ -136,15 +140,15 @@ class ListensTable:
         notes = [describe(self.table, self.columns, self.layout)]
         if self.layout is LINES:
             notes = [f'{self.table.name}: read as "artist - title" lines']
-        if self.playlist is not None:
-            notes.append(f"all are the playlist {shown(self.playlist)}")
-        elif "user_id" not in self.columns:
+        if "user_id" not in self.columns:
             notes.append("all are one person's plays")
         if "song_id" not in self.columns and "artist" in self.columns:
             notes.append('song ids are "artist - title" (see --song-column)')
         if "plays" not in self.columns:
             has_more = len(self.table.header or ()) > len(self.columns) or "rating" in self.columns
             notes.append("each row is one play" + (" (see --plays-column)" if has_more else ""))
+        if self.playlist is not None:
+            notes = [f"{self.table.name}: read as the playlist {shown(self.playlist)}"]
         log.info("%s", "; ".join(notes))
         self._check_columns()
         # Counting what is left out reads the input whole, so it must be known to be readable.
@@ -207,7 +211,7 @@ class ListensTable:
                 "Save them as plain numbers, or pass --min-seconds 0 to keep every play."
             )
         for at, holding, flag in () if self.layout.marks else unused(table, self.columns):
-            advice = f"If it has {holding}, name it with {flag}."
+            advice = f"If it has {holding}, name it with {flag}, and load it afresh."
             log.warning(f"{table.name}: {label(table, at)} is not used. {advice}")
 
     def _choose_spelling(self, connection: DuckDBPyConnection) -> None:
@@ -216,7 +220,8 @@ class ListensTable:
         candidates = times.spellings(connection, given)
         if usual and not given:
             candidates.insert(0, [usual])
-        fits = times.best(connection, candidates, values=self._first_values("time"))
+        first = [] if "clock" in self.columns else self._first_values("time")
+        fits = times.best(connection, candidates, values=first)
         is_decisive = 2 * fits[0].read > fits[0].times
         if len(fits) > 1 or not is_decisive or fits[0].read == fits[0].at_midnight:
             self.bad_rows(connection)  # This tidies the file, if it cannot be scanned as it is.

@@ -54,6 +54,7 @@ class Table(ABC):
     """The first rows as text, by which to judge columns that have no names."""
     is_member = False
     """Whether it is one of several files in a zip or a folder, and so may be beside the point."""
+    is_sheet = False
     unit = "row"
     quoted = False
     """Whether a stray pair of quotes could have joined two lines into one row."""
@@ -137,6 +138,7 @@ class TextTable(Table):
     def __init__(self, file: File, encoding: str, scratch: Scratch) -> None:
         self.name, self.paths, self._path = file.name, [file.path], file.path
         self._file, self._encoding, self._scratch = file, encoding, scratch
+        self.is_sheet = file.is_sheet
 
     def has_changed(self) -> bool:
         return self.in_place and self._file.has_changed()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -37,7 +38,7 @@ def spellings(connection: DuckDBPyConnection, time_format: str | None) -> list[S
     if time_format in _GIVEN:
         return [[_GIVEN[time_format]]]
     try:
-        if "%" in time_format:
+        if re.search("%-?[YyGcx]", time_format):  # With no year, it would be 1900.
             with connection.cursor() as cursor:
                 best(cursor, [[time_format]], values=["0"])
             return [[time_format]]

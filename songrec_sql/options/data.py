@@ -47,7 +47,9 @@ class ReadOptions(TypedDict, total=False):
         bool | None,
         Flag("Whether the first line names the columns.", flags=("--header/--no-header",)),
     ]
-    table: Annotated[str | None, Text("The table to read in a database.", metavar="NAME")]
+    table: Annotated[
+        str | None, Text("The database's table, or the sheet, to read.", metavar="NAME")
+    ]
     query: Annotated[str | None, Text("The query to read from a database.", metavar="SQL")]
     min_seconds: Annotated[
         float, Number("A shorter play is no listen. 0 keeps all.", 0, default=30, metavar="SECONDS")

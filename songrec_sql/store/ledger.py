@@ -1,6 +1,7 @@
 """Tells which untimed rows of an input are new, from salted hashes of the inputs taken in before.
 
-A timed row is known by its time. Any other is known only by its place in a log.
+A timed row is known by its time, and a playlist's entry by its song. Any other is known only by its
+place in a log.
 """
 
 from __future__ import annotations
@@ -98,8 +99,12 @@ def sift(
     logs: list[Log] = []
     pool = ThreadPoolExecutor(1)  # It hashes a large file while DuckDB scans it.
     for part in staged.parts:
-        if totals or part.table.holds_totals or not part.table.paths:
-            cuts[part.number] = Cut(staged.view_of(part, f"source_{part.number}"), part.has_times)
+        if totals or part.table.holds_totals or part.is_of_playlists or not part.table.paths:
+            view = staged.view_of(part, f"source_{part.number}")
+            if part.is_of_playlists and store.state.sizes.listens and not (totals or force):
+                sifted.known_rows += store.run("ledger/new_entries", view=view)[0][0]
+                view = f"new_{view}"
+            cuts[part.number] = Cut(view, part.has_times)
         else:
             logs.append(Log(store, staged, part, pool))
     pool.shutdown(wait=False)

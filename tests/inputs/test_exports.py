@@ -225,6 +225,49 @@ def test_a_workbook_is_read_as_its_text_would_be(listens, write):
         listens(write(zipped({"xl/workbook.xml": "<"})))
 
 
+def test_a_summary_sheet_is_not_added_to_the_plays(listens, write):
+    plays, top = [["user", "song"], ["u", "a"]], [["user", "song", "plays"], ["u", "a", 2]]
+    path = write(workbook({"May": plays, "June": plays, "Top": top}))
+    with pytest.raises(InputError, match=r"'May' and 'Top'.*--table"):
+        listens(path)
+    assert listens(path, table="top") == [("u", "a", 2)]
+    assert len(listens(write(workbook({"May": plays, "June": plays})))) == 2
+
+
+def test_a_date_and_a_time_of_day_are_one_time(listens, write):
+    text = write("user,song,Date,Time\nu,a,03.05.2021,10:00\n")
+    book = write(
+        workbook({"A": [["user", "song", "Date", "Time"], ["u", "a", TEN.date(), TEN.time()]]})
+    )
+    assert listens(text, book, select=TIMED) == [("a", TEN)] * 2
+    with pytest.raises(OptionError, match="time_format"):
+        listens(text, time_format="%H:%M")
+
+
+def test_playlists_of_one_name_stay_apart_and_may_be_bare_paths(listens, write, tmp_path):
+    for owner in ("ann", "bob"):
+        (tmp_path / "all" / owner).mkdir(parents=True)
+        write(f"My Music/{owner} 1.mp3\n", f"all/{owner}/mix.m3u")
+    assert listens(tmp_path / "all") == [
+        (f"{tmp_path}/all/{owner}/mix.m3u", f"My Music/{owner} 1.mp3", 1)
+        for owner in ("ann", "bob")
+    ]
+
+
+def test_a_later_export_of_playlists_adds_only_their_new_songs(write):
+    def export(**playlists):
+        return write(json.dumps({"playlists": [
+            {"name": name, "items": [{"track": {"trackName": title}} for title in titles]}
+            for name, titles in playlists.items()
+        ]}), "Playlist1.json")  # fmt: skip
+
+    with Recommender.from_files(export(old="ab", gone="c")) as music:
+        added = music.add(export(new="ac", old="xab"))
+        assert (added.new, added.known) == (3, 2)
+        assert list(music.sql("FROM plays")["play_count"]) == [1] * 6
+        assert len(music.sql("FROM events")) == 6
+
+
 def test_one_bad_time_is_one_bad_row(listens, write):
     path = write(f"user,song,played_at\nu,a,{TEN}\nu,b,unknown\nu,c,{LATER}\n")
     with pytest.raises(InputError, match=r"line 3: the time 'unknown' .* --skip-bad-rows"):
@@ -264,7 +307,7 @@ def test_unused_times_and_lengths_are_named_with_flags_that_work(write):
     path = write(f"user,song,started,secs_heard\nu,a,{TEN},100\nu,b,{LATER},5\n")
     asked = ["sql", "SELECT song_id, hour(played_at) AS hour FROM events", "--triplets", path]
     notices = songrec(*asked).stderr
-    assert "'started' is not used. If it has times, name it with --time-column." in notices
+    assert "'started' is not used. If it has times, name it with --time-column" in notices
     assert "'secs_heard' is not used" in notices
     flags = ["--time-column", "started", "--seconds-column", "secs_heard"]
     assert songrec_rows(*asked, *flags) == [{"song_id": "a", "hour": 10}]
