@@ -110,9 +110,8 @@ class Recommender(Answerer["pd.DataFrame"], Evaluating):
             try:
                 return super()._deliver(store, asked)
             except duckdb.OutOfMemoryException:
-                if not store.engine.budget.held:
+                if not self._chooser.gives_way(store):
                     raise
-                store.drop_kept()  # The arrays are only for speed.
                 return super()._deliver(store, asked)
 
     def _run(self, store: Store, query: str) -> pd.DataFrame:

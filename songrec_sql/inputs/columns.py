@@ -75,7 +75,7 @@ def listen_columns(table: Table, options: ReadOptions, *, history: bool) -> tupl
         columns["user_id"] = columns["session"]
     is_understood = len(set(columns.values())) == _width(table)
     has_song = not {"song_id", "title", "line"}.isdisjoint(columns)
-    if not (has_song or history) and is_understood and "artist" in columns:
+    if not (has_song or history) and is_understood and columns.keys() >= {"artist", "plays"}:
         columns["song_id"], has_song = columns["artist"], True  # Plays counted by artist.
     if history and not has_song:
         raise _unclear(table, "it is unclear which column has the songs", "artist", "title")

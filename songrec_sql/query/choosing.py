@@ -33,6 +33,7 @@ QUESTIONS = ("recommend", "recommend_from", "similar_songs", "next_songs")
 # Measured on two cores. Only the ratios matter.
 SECONDS_TO_IMPORT, LISTENS_LOADED_PER_SECOND, PAIRS_PER_SECOND_IN_SQL = 0.8, 20e6, 25e6
 TIMES_FASTER_BY_SHORTCUT, SHARE_SPENT_FIRST = 6, 0.25
+MOST_SECONDS_TO_WAIT = 30
 
 # A child of a fork would inherit the locks that a loading thread holds, and not the thread.
 _loading = threading.Lock()
@@ -99,9 +100,16 @@ class Chooser:
                 )
                 _from_arrays(store, asked, "LOAD", as_frame=True)
 
-    def wait(self) -> None:
+    def gives_way(self, store: Store) -> bool:
+        """Frees the arrays' memory for SQL that ran out of it. Says if they may have had any."""
+        self.wait(MOST_SECONDS_TO_WAIT)
+        self._seconds_in_sql, had_arrays = 0.0, "arrays" in store.kept
+        store.drop_kept()
+        return had_arrays or self._loader is not None
+
+    def wait(self, seconds: float | None = None) -> None:
         if loader := self._loader:
-            loader.join()
+            loader.join(seconds)
 
 
 def _seconds_to_load(store: Store) -> float:

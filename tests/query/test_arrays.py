@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+import duckdb
 import pandas as pd
 import pytest
 
@@ -179,6 +180,20 @@ def test_sql_answers_while_arrays_load_and_if_they_do_not_fit(hand_store, monkey
             music._chooser.wait()
         with no_sql(music), pytest.raises(SqlAnsweredError):
             music.recommend("ann")
+
+
+def test_arrays_give_way_to_sql_that_runs_out_of_memory(hand_store, monkeypatch):
+    with Recommender.open(hand_store) as music:
+        from_arrays(music, ask("recommend", "ann"))
+        run_sql = music._run
+
+        def cramped(store, query):
+            if store.engine.budget.held:
+                raise duckdb.OutOfMemoryException
+            return run_sql(store, query)
+
+        monkeypatch.setattr(music, "_run", cramped)
+        assert_rows(music.popular(), BY_HAND.reference.popular())
 
 
 def test_threads_ask_at_once(store_in, small_blocks):
