@@ -7,7 +7,6 @@ on questions that they could have answered. Until then, and if they do not fit, 
 
 from __future__ import annotations
 
-import logging
 import os
 import sys
 import threading
@@ -25,8 +24,6 @@ from songrec_sql.store.store import Store
 
 if TYPE_CHECKING:
     import pandas as pd
-
-log = logging.getLogger("songrec_sql")
 
 SCORING = "songrec_sql.query.scoring"
 QUESTIONS = ("recommend", "recommend_from", "similar_songs", "next_songs")

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from songrec_sql.db import progress
 from songrec_sql.models.ease import solvers
@@ -71,6 +72,7 @@ def _solved(
     store: Store, model: Model, k: int, heard: Sequence[int] | None
 ) -> Iterator[tuple[Array, Array, Array]]:
     matrices = Matrices(store, model)
+    store.engine.evict()
     is_wanted = np.isin(matrices.songs, matrices.songs if heard is None else heard)
     with progress.count("Learning weights", int(is_wanted.sum())) as advance:
         for jobs in solvers.choose(store).jobs(matrices, is_wanted):
@@ -80,6 +82,7 @@ def _solved(
                 yield found
                 advance(len(found[0]))
             jobs.clear()  # They hold an inverse, and two would not fit.
+            pa.system_memory_pool().release_unused()  # Or each thread keeps what it has freed.
 
 
 def _strongest(matrices: Matrices, rows: solvers.Rows, k: int) -> tuple[Array, Array, Array]:
