@@ -146,6 +146,11 @@ def test_counts_by_artist(listens, write):
     ]
 
 
+def test_a_log_that_lacks_its_titles_is_not_taken_for_one_of_artists(listens, write):
+    with pytest.raises(InputError, match="no column has a usual name for the song"):
+        listens(write(f"user,artist,time\nu,Owls,{TEN}\n"))
+
+
 def test_a_beets_library_is_sent_to_metadata(listens, tracks, tmp_path):
     with closing(sqlite3.connect(path := tmp_path / "beets.db")) as database:
         database.executescript("""
