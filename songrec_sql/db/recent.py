@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
@@ -17,9 +17,8 @@ class Recent:
         self._most, self._lock = most, threading.Lock()
         self._results: OrderedDict[Hashable, Any] = OrderedDict()
 
-    def __iter__(self) -> Iterator[Hashable]:
-        with self._lock:
-            return iter(list(self._results))
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._results
 
     def discard(self, key: Hashable) -> None:
         with self._lock:

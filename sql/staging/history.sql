@@ -1,4 +1,4 @@
--- One row per distinct entry of a person's history, as api/match_history.sql takes it.
+-- One row per distinct entry of a person's history, as questions/match_history.sql takes it.
 CREATE OR REPLACE TEMP TABLE staged_history AS
 WITH plays AS (
     SELECT
